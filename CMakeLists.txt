@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.28)
+project(Galena VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1 -DNDEBUG")
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+
+include(cmake/dependencies.cmake)
+include(cmake/layers.cmake)
+
+# A layer can include only the layers that it names here.
+galena_layer(core)
+galena_layer(model USES core LIBRARIES yaml-cpp::yaml-cpp)
+galena_layer(storage USES core LIBRARIES hwy xxhash)
+galena_layer(cube USES storage LIBRARIES hwy hwy_contrib roaring xxhash)
+galena_layer(catalog USES model cube LIBRARIES sqlite3 nlohmann_json::nlohmann_json)
+galena_layer(routing USES catalog)
+galena_layer(sql USES routing LIBRARIES duckdb xxhash)
+galena_layer(jobs USES sql)
+galena_layer(project USES jobs)
+galena_layer(cli USES project LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json edit)
+
+target_compile_options(galena_storage PRIVATE -O3)
+target_compile_options(galena_cube PRIVATE -O3)
+target_precompile_headers(galena_sql PRIVATE src/sql/precompiled.h)
+
+add_executable(galena src/main.cpp)
+target_link_libraries(galena PRIVATE galena_cli)
+
+# One test program for each folder under tests/unit, named after the layer that it tests.
+file(GLOB test_folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_SOURCE_DIR}/tests/unit tests/unit/*)
+enable_testing()
+add_custom_target(unit_tests)
+foreach(layer ${test_folders})
+  file(GLOB sources CONFIGURE_DEPENDS tests/unit/${layer}/*.cpp)
+  add_executable(${layer}_test EXCLUDE_FROM_ALL ${sources})
+  target_compile_options(${layer}_test PRIVATE -O1)
+  target_include_directories(${layer}_test PRIVATE tests)
+  target_link_libraries(${layer}_test PRIVATE galena_${layer} GTest::gtest_main GTest::gmock)
+  add_test(NAME ${layer} COMMAND ${layer}_test)
+  add_dependencies(unit_tests ${layer}_test)
+endforeach()

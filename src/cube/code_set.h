@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/ids.h"
+
+namespace galena {
+
+struct CodeRange {
+  Code first = 0;
+  Code end = 0;
+  bool operator==(const CodeRange&) const = default;
+};
+
+/// A set of dictionary codes, as ascending ranges that neither touch nor are empty.
+class CodeSet {
+ public:
+  /// Adds [first, end). Requires that `first` is not below the start of any range added before.
+  void append(Code first, Code end);
+
+  std::span<const CodeRange> ranges() const { return ranges_; }
+  bool empty() const { return ranges_.empty(); }
+  /// The number of codes.
+  Code count() const;
+
+  friend CodeSet intersection(const CodeSet& left, const CodeSet& right);
+  friend CodeSet set_union(const CodeSet& left, const CodeSet& right);
+
+ private:
+  std::vector<CodeRange> ranges_;
+};
+
+}  // namespace galena

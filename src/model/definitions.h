@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/error.h"
+
+// What galena.yaml says, as plain values. SQL is held as text; the sql layer binds it.
+// Every `line` counts from 1 in galena.yaml.
+
+namespace galena {
+
+struct SqlText {
+  std::string sql;
+  int line = 0;
+};
+
+struct NamedSql {
+  std::string name;
+  std::string sql;
+  int line = 0;
+};
+
+enum class FileFormat : uint8_t { Parquet, Csv, JsonLines };
+
+struct TableDef {
+  std::string schema;  // "main" unless the name has a prefix
+  std::string name;
+  std::string path;  // a file, folder or glob, as written
+  FileFormat format = FileFormat::Parquet;
+  std::vector<NamedSql> columns;  // declared types, by column name
+  int line = 0;
+
+  /// The name as the user writes it: with its schema unless that is "main".
+  std::string full_name() const { return schema == "main" ? name : schema + "." + name; }
+};
+
+struct ViewDef {
+  std::string schema;
+  std::string name;
+  SqlText query;
+};
+
+enum class JoinType : uint8_t { Inner, Left };
+
+struct JoinDef {
+  size_t table = 0;  // in ProjectDef::tables
+  std::string alias;
+  JoinType type = JoinType::Inner;
+  SqlText on;
+};
+
+enum class Period : uint8_t { Day, Week, Month, Quarter, Year };
+std::string_view to_string(Period period);
+
+struct PartitionDef {
+  SqlText column;
+  Period by = Period::Month;
+  std::string format;  // a strptime pattern, for text and integer columns
+};
+
+struct CuboidDef {
+  std::vector<uint32_t> dimensions;  // in ModelDef::dimensions, in sort order
+  bool required = true;              // listed by itself, or the base cuboid: a budget never drops it
+  int line = 0;
+};
+
+struct ModelDef {
+  std::string name;
+  size_t fact = 0;  // in ProjectDef::tables; its alias is the table's bare name
+  std::vector<JoinDef> joins;
+  std::optional<SqlText> filter;
+  std::vector<NamedSql> computed;
+  std::optional<PartitionDef> partition;
+  std::vector<SqlText> dimensions;  // each a column or a computed column, perhaps with its table's alias
+  std::vector<NamedSql> measures;
+  std::vector<CuboidDef> cuboids;  // with groups expanded and no repeats
+  std::optional<uint64_t> budget_bytes;
+  int line = 0;
+};
+
+struct ProjectDef {
+  std::string name;
+  std::filesystem::path root;   // absolute; holds galena.yaml
+  std::filesystem::path state;  // absolute; .galena unless configured
+  std::vector<TableDef> tables;
+  std::vector<ViewDef> views;
+  std::vector<ModelDef> models;
+};
+
+/// Reads and checks `folder`/galena.yaml. Throws Error(BadModel) with the line and a suggestion.
+ProjectDef load_project(const std::filesystem::path& folder);
+
+/// Error(BadModel) whose cause starts with "galena.yaml:LINE: ".
+Error model_error(int line, std::string_view cause, std::string remedy);
+
+}  // namespace galena

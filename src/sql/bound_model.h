@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "duckdb/planner/expression.hpp"
+#include "sql/model_summary.h"
+#include "sql/source/sources.h"
+
+namespace galena {
+
+using Expr = duckdb::unique_ptr<duckdb::Expression>;
+
+/// An equality of a join, with any casts applied so that both sides have one type.
+struct BoundJoinKey {
+  Expr outer;  // over earlier relations
+  Expr inner;  // over the joined table alone
+};
+
+struct BoundJoin {
+  JoinType type = JoinType::Inner;
+  std::vector<BoundJoinKey> keys;
+};
+
+struct BoundRelation {
+  std::string alias;
+  std::vector<ColumnSchema> columns;
+  std::vector<duckdb::LogicalType> types;
+};
+
+/// A model with its names resolved and its expressions proved to depend on their row alone. Immutable.
+///
+/// In its expressions a column is a BoundColumnRefExpression whose table index is the relation (0 for the fact
+/// table, 1 + j for join j) and whose column index is the position in that table's schema. Computed columns are
+/// written out.
+struct BoundModel {
+  ModelSummary summary;
+  std::vector<BoundRelation> relations;
+  std::vector<BoundJoin> joins;
+  std::vector<Expr> filter;  // conjuncts, applied after the joins
+  Expr segment;              // the DATE on which the row's period starts; null without a partition
+  std::vector<Expr> dimensions;
+  /// The arguments of each of summary.measures: none for Rows; integers, booleans or decimals for IntegerSum;
+  /// DOUBLE for FloatSum, Moments, CoMoments and Quantiles; a value and perhaps a DOUBLE weight for TopN.
+  /// A row counts as NULL if any argument is.
+  std::vector<std::vector<Expr>> arguments;
+};
+
+}  // namespace galena

@@ -1,0 +1,57 @@
+#include "sql/database.h"
+
+#include "duckdb.hpp"
+#include "duckdb/parser/keyword_helper.hpp"
+
+namespace galena {
+namespace {
+
+Error from_duckdb(const duckdb::ErrorData& error, ErrorCode code) {
+  if (error.Type() == duckdb::ExceptionType::OUT_OF_MEMORY) {
+    const std::string& message = error.RawMessage();
+    return {ErrorCode::Limit, "out of memory: " + message.substr(0, message.find('\n')), "Raise --memory."};
+  }
+  return {code, error.Message()};
+}
+
+}  // namespace
+
+Database::Database(const DatabaseOptions& options) {
+  duckdb::DBConfig config;
+  config.options.maximum_memory = options.memory_bytes;
+  config.options.maximum_threads = options.threads;
+  config.options.temporary_directory = options.spill_folder.string();
+  config.SetOptionByName("autoinstall_known_extensions", false);
+  config.SetOptionByName("autoload_known_extensions", false);
+  // That cache trusts modification times, which a file's identity here does not.
+  config.SetOptionByName("enable_external_file_cache", false);
+  duckdb_ = std::make_unique<duckdb::DuckDB>(nullptr, &config);
+}
+
+Database::~Database() = default;
+
+std::unique_ptr<duckdb::Connection> Database::connect() const {
+  return std::make_unique<duckdb::Connection>(*duckdb_);
+}
+
+std::unique_ptr<duckdb::MaterializedQueryResult> run_sql(duckdb::Connection& connection, const std::string& sql,
+                                                         ErrorCode code) {
+  auto result = connection.Query(sql);
+  if (result->HasError()) throw from_duckdb(result->GetErrorObject(), code);
+  return result;
+}
+
+Error to_error(const std::exception& exception, ErrorCode code) {
+  if (const auto* own = dynamic_cast<const Error*>(&exception)) return *own;
+  return from_duckdb(duckdb::ErrorData(exception), code);
+}
+
+std::string quote_name(std::string_view name) {
+  return duckdb::KeywordHelper::WriteQuoted(std::string(name), '"');
+}
+
+std::string quote_text(std::string_view text) {
+  return duckdb::KeywordHelper::WriteQuoted(std::string(text), '\'');
+}
+
+}  // namespace galena

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+
+#include "catalog/catalog.h"
+#include "sql/schema.h"
+#include "sql/session.h"
+#include "storage/file_store.h"
+
+namespace galena {
+
+/// Answers SQL from a project's indexes and sources. Threads may share it, each with its own session.
+class Engine {
+ public:
+  /// The arguments must outlive it.
+  Engine(Schema& schema, Catalog& catalog, FileStore& store, const Database& database, unsigned threads);
+  ~Engine();
+
+  std::unique_ptr<Session> connect();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace galena

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace galena {
+
+/// How a front end should present a column's text. A Number may also read "nan", "inf" or "-inf".
+enum class CellKind : uint8_t { Number, Boolean, Text };
+
+struct ResultColumn {
+  std::string name;
+  std::string type;  // DuckDB's name
+  CellKind kind = CellKind::Text;
+};
+
+/// Some rows of a result as DuckDB's text for each value, column by column; NULL is nullopt.
+struct TextBatch {
+  size_t rows = 0;
+  std::vector<std::vector<std::optional<std::string_view>>> columns;
+};
+
+class RowReader {
+ public:
+  virtual ~RowReader() = default;
+  /// The next rows, valid until the next call, or null at the end.
+  virtual const TextBatch* next() = 0;
+};
+
+enum class RouteKind : uint8_t {
+  Source,  // no index was read
+  Index,   // no fact rows were read from the source
+  Hybrid,
+};
+std::string_view to_string(RouteKind kind);
+
+struct Route {
+  RouteKind kind = RouteKind::Source;
+  std::vector<std::string> indexes;  // such as "sales/3"
+};
+
+/// A finished statement. One that gives no rows, such as SET, has no columns.
+struct QueryResult {
+  std::vector<ResultColumn> columns;
+  std::unique_ptr<RowReader> rows;
+  Route route;
+  uint64_t rows_scanned = 0;  // of indexes and source files
+  double elapsed_ms = 0;
+  std::vector<std::string> warnings;  // such as a damaged index that was passed over
+};
+
+struct Rejection {
+  std::string index;  // "sales/3", or a model's name where the reason holds for all of its indexes
+  std::string reason;
+};
+
+struct SegmentRead {
+  std::string segment;
+  uint64_t ranges = 0;
+  uint64_t blocks = 0;
+  uint64_t rows = 0;
+};
+
+/// The route of one aggregate in a statement.
+struct BlockExplanation {
+  std::string block;                 // what it groups and computes, in a line
+  std::string index;                 // the one chosen; empty if the source answers
+  std::vector<std::string> columns;  // that index's dimensions
+  uint64_t index_rows = 0;
+  size_t index_segments = 0;
+  std::vector<SegmentRead> segments;  // those that are read
+  std::vector<Rejection> rejections;
+};
+
+struct Explanation {
+  Route route;
+  std::vector<BlockExplanation> blocks;
+  std::vector<std::string> source_tables;  // read from their files
+  std::vector<std::string> notes;          // reasons that concern the whole statement
+};
+
+}  // namespace galena
