@@ -26,13 +26,34 @@ struct NamedSql {
 };
 
 enum class FileFormat : uint8_t { Parquet, Csv, JsonLines };
+std::string_view to_string(FileFormat format);
+
+/// The format that a file's name stands for, seen through ".gz" and ".zst".
+std::optional<FileFormat> format_of_file(std::string_view name);
+
+/// How to read a text file. Whatever is not set is worked out from the file.
+struct TextOptions {
+  std::optional<std::string> delimiter;
+  std::optional<std::string> quote;
+  std::optional<std::string> escape;
+  std::optional<std::string> comment;
+  std::optional<std::string> decimal;    // the decimal mark
+  std::optional<std::string> thousands;  // the mark between groups of digits
+  std::optional<std::string> encoding;
+  std::optional<std::string> date_format;  // strptime patterns; JSON Lines takes these two alone
+  std::optional<std::string> timestamp_format;
+  std::optional<bool> header;
+  std::optional<uint32_t> skip;    // lines above the header
+  std::vector<std::string> nulls;  // spellings of NULL, besides an empty field
+};
 
 struct TableDef {
   std::string schema;  // "main" unless the name has a prefix
   std::string name;
-  std::string path;  // a file, folder or glob, as written
-  FileFormat format = FileFormat::Parquet;
-  std::vector<NamedSql> columns;  // declared types, by column name
+  std::string path;                  // a file, folder or glob, as written
+  std::optional<FileFormat> format;  // none where the names of the files are to tell
+  std::vector<NamedSql> columns;     // declared types, by column name
+  TextOptions text;
   int line = 0;
 
   /// The name as the user writes it: with its schema unless that is "main".
@@ -87,6 +108,8 @@ struct ProjectDef {
   std::string name;
   std::filesystem::path root;   // absolute; holds galena.yaml
   std::filesystem::path state;  // absolute; .galena unless configured
+  std::string time_zone;        // empty for the machine's
+  int time_zone_line = 0;
   std::vector<TableDef> tables;
   std::vector<ViewDef> views;
   std::vector<ModelDef> models;
