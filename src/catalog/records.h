@@ -119,4 +119,11 @@ struct BuildRecord {
   bool operator==(const BuildRecord&) const = default;
 };
 
+/// Which of a model's cuboids the planner kept under its budget.
+struct PlanRecord {
+  std::string inputs;          // a digest of all that the choice depends on
+  std::vector<uint32_t> kept;  // positions among the model's distinct cuboids, ascending
+  bool operator==(const PlanRecord&) const = default;
+};
+
 }  // namespace galena

@@ -25,4 +25,7 @@ struct BuildReport {
 /// transaction. If it throws, what was published before still serves.
 BuildReport build_model(const JobContext& context, size_t model, Progress& progress);
 
+/// Forgets the models that galena.yaml no longer has, and removes their files.
+void drop_removed_models(const JobContext& context);
+
 }  // namespace galena

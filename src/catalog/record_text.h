@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "catalog/records.h"
+
+// Records as the text that the catalog's columns hold. Parsing throws Error(Corrupt).
+
+namespace galena {
+
+/// JSON, without the id and the indexes, which have columns of their own.
+std::string to_text(const BuildRecord& build);
+BuildRecord parse_build(std::string_view text);
+
+std::string to_text(const TableRecord& table);
+TableRecord parse_table(std::string_view text);
+
+/// Equal only for equal lists.
+std::string to_text(const std::vector<std::string>& keys);
+
+/// Numbers between spaces: these lists are too many to parse as JSON.
+std::string to_text(std::span<const uint32_t> positions);
+std::vector<uint32_t> parse_positions(std::string_view text);
+
+std::string to_text(std::span<const PartRecord> parts);
+std::vector<PartRecord> parse_parts(IndexId index, std::string_view text);
+
+}  // namespace galena
