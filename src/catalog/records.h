@@ -72,10 +72,10 @@ struct MeasureRecord {
   bool operator==(const MeasureRecord&) const = default;
 };
 
-/// Days since 1970, as [first, end).
+/// Days since 1970, as [first, end). Each of the infinities is a range of one day at its own number, ±(2^31 - 1).
 struct DayRange {
   int32_t first = 0;
-  int32_t end = 0;
+  int64_t end = 0;
   bool operator==(const DayRange&) const = default;
 };
 
