@@ -40,6 +40,23 @@ std::string join_text(std::span<const std::string> pieces, std::string_view sepa
   return result;
 }
 
+std::vector<std::string> split_name(std::string_view name) {
+  std::vector<std::string> parts(1);
+  bool quoted = false;
+  for (size_t index = 0; index < name.size(); ++index) {
+    if (quoted && name.substr(index).starts_with(R"("")")) {
+      parts.back() += name[++index];
+    } else if (name[index] == '"') {
+      quoted = !quoted;
+    } else if (name[index] == '.' && !quoted) {
+      parts.emplace_back();
+    } else {
+      parts.back() += name[index];
+    }
+  }
+  return parts;
+}
+
 std::optional<uint64_t> parse_size(std::string_view text) {
   static constexpr auto kUnits = std::to_array<std::pair<std::string_view, double>>({
       {"b", 1},
