@@ -1,4 +1,7 @@
+# docs/development.md describes the targets.
+
 ENV := $(CURDIR)/.env
+PYTHON := $(ENV)/bin/python
 export PATH := $(ENV)/bin:$(PATH)
 export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := true
@@ -6,10 +9,63 @@ export CCACHE_SLOPPINESS := pch_defines,time_macros,include_file_mtime,include_f
 JOBS ?= $(shell nproc)
 TARGET ?= galena
 
-.PHONY: all
+# A stamp is named after the content of its list, so an install is repeated only when the list changes.
+stamp = .env/stamps/$(notdir $(1))-$(firstword $(shell cksum $(1)))
+TOOLS := $(call stamp,environment.yml)
+HEADERS := $(call stamp,tools/duckdb-source.txt)
+CLANG_TOOLS := $(call stamp,environment-lint.yml)
+PYTHON_LINTERS := $(call stamp,tools/lint-requirements.txt)
+GENERATORS := $(call stamp,bench/requirements.txt)
+PIP_INSTALL := $(PYTHON) -m pip install --quiet --disable-pip-version-check --root-user-action ignore --requirement
+DONE = @mkdir -p $(@D) && touch $@
+
+.PHONY: all demo test differential lint format bench
+.NOTPARALLEL:
+
 all: build/build.ninja
 	@ninja -C build -j $(JOBS) $(TARGET)
 
-build/build.ninja:
-	cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH=$(ENV) \
-	  -DCMAKE_CXX_COMPILER=$(ENV)/bin/g++ -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_LINKER_TYPE=MOLD
+demo: all
+	build/bin/galena demo
+
+test: all | $(GENERATORS)
+	@ninja -C build -j $(JOBS) unit_tests
+	ctest --test-dir build -j $(JOBS) --output-on-failure --no-tests=error
+	$(PYTHON) -m pytest -q $(ARGS)
+
+differential: all
+	$(PYTHON) -m tests.differential --jobs $(JOBS) $(ARGS)
+
+lint: build/build.ninja | $(CLANG_TOOLS) $(PYTHON_LINTERS)
+	@cmake build > /dev/null
+	@$(PYTHON) -m tools.lint --jobs $(JOBS) $(FILES)
+
+format: | $(CLANG_TOOLS) $(PYTHON_LINTERS)
+	@$(PYTHON) -m tools.lint --format $(FILES)
+
+bench: all | $(GENERATORS)
+	@$(PYTHON) -m bench $(SUITE) $(ARGS)
+
+build/build.ninja: | $(TOOLS) $(HEADERS)
+	cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH="$(ENV)" \
+	  -DCMAKE_CXX_COMPILER="$(ENV)/bin/g++" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_LINKER_TYPE=MOLD
+
+$(TOOLS):
+	@tools/install-environment environment.yml "$(ENV)"
+	$(DONE)
+
+$(HEADERS): | $(TOOLS)
+	@tools/install-duckdb-headers "$(ENV)"
+	$(DONE)
+
+$(CLANG_TOOLS): | $(TOOLS)
+	@tools/install-environment environment-lint.yml "$(ENV)/lint"
+	$(DONE)
+
+$(PYTHON_LINTERS): | $(TOOLS)
+	$(PIP_INSTALL) tools/lint-requirements.txt
+	$(DONE)
+
+$(GENERATORS): | $(TOOLS)
+	$(PIP_INSTALL) bench/requirements.txt
+	$(DONE)
