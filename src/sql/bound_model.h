@@ -4,13 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "duckdb/planner/expression.hpp"
+#include "sql/expression.h"
 #include "sql/model_summary.h"
 #include "sql/source/sources.h"
 
 namespace galena {
-
-using Expr = duckdb::unique_ptr<duckdb::Expression>;
 
 /// An equality of a join, with any casts applied so that both sides have one type.
 struct BoundJoinKey {
@@ -27,6 +25,7 @@ struct BoundRelation {
   std::string alias;
   std::vector<ColumnSchema> columns;
   std::vector<duckdb::LogicalType> types;
+  std::vector<std::string> keys;  // of each column
 };
 
 /// A model with its names resolved and its expressions proved to depend on their row alone. Immutable.
@@ -39,11 +38,12 @@ struct BoundModel {
   std::vector<BoundRelation> relations;
   std::vector<BoundJoin> joins;
   std::vector<Expr> filter;  // conjuncts, applied after the joins
-  Expr segment;              // the DATE on which the row's period starts; null without a partition
+  std::vector<std::string> filter_keys;
+  Expr segment;  // the DATE on which the row's period starts; null without a partition
   std::vector<Expr> dimensions;
   /// The arguments of each of summary.measures: none for Rows; integers, booleans or decimals for IntegerSum;
   /// DOUBLE for FloatSum, Moments, CoMoments and Quantiles; a value and perhaps a DOUBLE weight for TopN.
-  /// A row counts as NULL if any argument is.
+  /// A row counts as NULL if any argument is. Each has its measure's name as its alias.
   std::vector<std::vector<Expr>> arguments;
 };
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
+#include <optional>
 #include <vector>
 
 #include "catalog/catalog.h"
@@ -20,6 +22,22 @@ struct PinnedModel {
   std::vector<PinnedTable> tables;  // as summary.tables
 };
 
+/// The schema at one moment. An entry has either its content or the reason why it has none.
+struct SchemaVersion {
+  struct Table {
+    std::vector<ColumnSchema> columns;
+    uint64_t stand_in = 0;  // the oid of its empty table in DuckDB
+    std::optional<Error> error;
+  };
+  struct Model {
+    std::shared_ptr<const BoundModel> bound;
+    std::optional<Error> error;
+  };
+  std::vector<Table> tables;  // each list is as in ProjectDef
+  std::vector<std::optional<Error>> view_errors;
+  std::vector<Model> models;
+};
+
 /// What SQL can see of a project: an empty stand-in for each table, the views, and the models bound against them.
 /// It follows the sources' schemas as they change. Threads may share it.
 class Schema {
@@ -31,6 +49,34 @@ class Schema {
   /// Pins the tables of the model at that position in ProjectDef::models, and binds it.
   /// Throws Error(BadModel) and Error(BadSource).
   PinnedModel pin_model(size_t model);
+
+  /// Pins a table, first bringing the schema into line if its columns have changed. Throws as Sources::pin().
+  PinnedTable pin(size_t table);
+  /// Pins every table that can be read, and returns the schema that results.
+  std::shared_ptr<const SchemaVersion> refresh();
+  /// The schema as of the last pins. The first call makes it, from the catalog where that knows the tables.
+  std::shared_ptr<const SchemaVersion> current();
+
+  /// Throws Error(BadModel) for the first view that does not bind.
+  void check_views();
+
+  const ProjectDef& project() const { return project_; }
+  /// A connection in the project's time zone.
+  std::unique_ptr<duckdb::Connection> connect() const;
+
+ private:
+  void update(size_t table, SchemaVersion::Table entry);
+  void publish(SchemaVersion next, std::optional<size_t> changed_table);
+  void create_stand_in(size_t table, SchemaVersion::Table& entry);
+  void create_views(SchemaVersion& next);
+  void bind_models(SchemaVersion& next);
+
+  const ProjectDef& project_;
+  Sources& sources_;
+  const Database& database_;
+  std::mutex mutex_;  // guards the two below
+  std::unique_ptr<duckdb::Connection> connection_;
+  std::shared_ptr<const SchemaVersion> current_;
 };
 
 }  // namespace galena

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "sql/bound_model.h"
+
+namespace galena {
+
+/// The tables of a model, in ProjectDef::tables: the fact table, then one for each join.
+std::vector<size_t> tables_of(const ModelDef& model);
+
+/// Binds `model` against the columns of tables_of(model). Needs an open transaction. Throws Error(BadModel).
+std::shared_ptr<const BoundModel> bind_model(duckdb::ClientContext& context, const ProjectDef& project,
+                                             const ModelDef& model, std::span<const std::vector<ColumnSchema>> columns);
+
+}  // namespace galena
