@@ -1,0 +1,153 @@
+#include "sql/source/csv_layout.h"
+
+#include <algorithm>
+#include <format>
+
+#include "model/text.h"
+#include "sql/database.h"
+
+namespace galena {
+namespace {
+
+/// How far down a header is looked for.
+constexpr uint32_t kHeadRows = 32;
+
+using Row = std::vector<std::string>;
+
+void add_option(std::vector<std::string>& options, std::string_view name, const std::optional<std::string>& value) {
+  if (value) options.push_back(std::format("{}={}", name, quote_text(*value)));
+}
+
+std::vector<std::string> file_options(const TextOptions& given) {
+  std::vector<std::string> options;
+  add_option(options, "encoding", given.encoding);
+  add_option(options, "comment", given.comment.value_or(""));
+  return options;
+}
+
+/// Asks DuckDB's sniffer, telling it to pass over odd rows. Left strict, it would skip every line above such a row,
+/// or take the file for a single column.
+CsvLayout sniff(const TableContext& context, const std::string& file, const TextOptions& given) {
+  std::vector<std::string> options = file_options(given);
+  add_option(options, "delim", given.delimiter);
+  add_option(options, "quote", given.quote);
+  add_option(options, "escape", given.escape);
+  if (given.skip) options.push_back(std::format("skip={}", *given.skip));
+  const auto found = context.run(std::format(
+      "SELECT Delimiter, Quote, Escape, HasHeader FROM sniff_csv({}, {}, ignore_errors=true, strict_mode=false)",
+      quote_text(file_pattern(file)), join_text(options, ", ")));
+  // A sample with no quotes says nothing of the rest.
+  const auto mark = [&](size_t column, const std::string& usual) {
+    const std::string text = found->GetValue(column, 0).ToString();
+    return text == "(empty)" || text.empty() ? usual : text;
+  };
+  CsvLayout layout{.delimiter = given.delimiter.value_or(mark(0, ",")), .quote = given.quote.value_or(mark(1, "\""))};
+  layout.escape = given.escape.value_or(mark(2, layout.quote));
+  layout.skip = given.skip.value_or(0);
+  layout.header = given.header.value_or(found->GetValue(3, 0).GetValue<bool>());
+  return layout;
+}
+
+/// The first rows below the skipped lines, each with as many cells as it has in the file.
+std::vector<Row> read_head(const TableContext& context, const std::string& file, CsvLayout layout) {
+  layout.header = false;
+  const auto cells =
+      context.run(std::format("FROM read_csv({}, {}, {}, all_varchar=true, strict_mode=false, hive_partitioning=false, "
+                              "sample_size={}) LIMIT {}",
+                              quote_text(file_pattern(file)), join_text(layout.options(context.table.text), ", "),
+                              join_text(padding_options(), ", "), kHeadRows, kHeadRows));
+  std::vector<Row> rows(cells->RowCount());
+  for (size_t row = 0; row < rows.size(); ++row) {
+    for (size_t column = 0; column < cells->ColumnCount() && !cells->GetValue(column, row).IsNull(); ++column) {
+      rows[row].push_back(cells->GetValue(column, row).ToString());
+    }
+  }
+  return rows;
+}
+
+bool is_filled(const std::string& cell) {
+  return !trimmed(cell).empty();
+}
+
+size_t filled(const Row& row) {
+  return std::ranges::count_if(row, is_filled);
+}
+
+bool is_number(const std::string& cell) {
+  return cell.find_first_of("0123456789") != std::string::npos &&
+         cell.find_first_not_of("0123456789+-.,:/ ") == std::string::npos;
+}
+
+/// Titles and notes above a table fill few cells, and the header below them is all words. Any doubt gives the first
+/// row that is not blank, so that no data is passed over.
+size_t find_header(const std::vector<Row>& rows) {
+  const size_t most = filled(std::ranges::max(rows, {}, filled));
+  const auto is_note = [&](const Row& row) {
+    const size_t cells = filled(row);
+    const bool pair = cells == 2 && most > 2 && is_filled(row[0]) && is_filled(row[1]);
+    return cells == 0 || (is_filled(row[0]) && !is_number(row[0]) && (pair || cells * 2 <= most));
+  };
+  const auto header = std::ranges::find_if_not(rows, is_note);
+  const bool sure = header != rows.end() && filled(*header) + 1 >= most && std::ranges::none_of(*header, is_number) &&
+                    std::ranges::all_of(rows.begin(), header, [&](const Row& row) {
+                      // A row of two words straight above the table may be a header that lacks a name.
+                      return filled(row) < 2 || &row != &*(header - 1) || filled(row) * 2 <= most;
+                    });
+  return (sure ? header : std::ranges::find_if(rows, filled)) - rows.begin();
+}
+
+/// The reader counts empty lines when it skips, though it gives no rows for them.
+uint32_t lines_above(const TableContext& context, const std::string& file, CsvLayout layout, const Row& header) {
+  for (uint32_t lines = 2 * kHeadRows; lines > 0; --lines, ++layout.skip) {
+    const std::vector<Row> rows = read_head(context, file, layout);
+    if (!rows.empty() && rows.front() == header) return layout.skip;
+  }
+  throw Error(ErrorCode::BadSource, std::format("{}: cannot tell where the table starts", file),
+              "Set the table's skip to the number of lines above the header.");
+}
+
+bool has_space_after_delimiters(const Row& row) {
+  return row.size() > 1 &&
+         std::all_of(row.begin() + 1, row.end(), [](const auto& cell) { return cell.starts_with(' '); });
+}
+
+}  // namespace
+
+std::vector<std::string> CsvLayout::options(const TextOptions& given) const {
+  std::vector<std::string> options = file_options(given);
+  add_option(options, "delim", delimiter);
+  add_option(options, "quote", quote);
+  add_option(options, "escape", escape);
+  options.push_back(std::format("skip={}", skip));
+  options.push_back(std::format("header={}", header));
+  return options;
+}
+
+std::vector<std::string> padding_options() {
+  // The reader insists on some spelling of NULL.
+  return {"null_padding=true", "parallel=false", "nullstr='\x1e\x1f'"};
+}
+
+CsvLayout find_csv_layout(const TableContext& context, const std::string& file) {
+  TextOptions given = context.table.text;
+  CsvLayout layout = sniff(context, file, given);
+  std::vector<Row> rows = read_head(context, file, layout);
+  if (std::ranges::none_of(rows, filled)) return {};
+  if (!rows.front().empty() && rows.front().front().starts_with("```")) {
+    throw Error(ErrorCode::BadSource, std::format("{} starts with a Markdown code fence", file), "Remove the fences.");
+  }
+  if (const size_t header = given.skip ? 0 : find_header(rows); header > 0) {
+    given.skip = lines_above(context, file, layout, rows[header]);
+    layout = sniff(context, file, given);
+    rows = read_head(context, file, layout);
+  }
+  if (!given.delimiter && layout.delimiter.size() == 1 && std::ranges::all_of(rows, has_space_after_delimiters)) {
+    layout.delimiter += ' ';
+    rows = read_head(context, file, layout);
+  }
+  GALENA_ASSERT(!rows.empty());
+  for (const std::string& cell : rows.front()) layout.names.emplace_back(layout.header ? trimmed(cell) : "");
+  return layout;
+}
+
+}  // namespace galena

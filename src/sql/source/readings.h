@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "sql/source/exact_cast.h"
+
+namespace galena {
+
+/// Two readings of one kind that both fit a column leave it ambiguous, if their conventions differ.
+enum class Convention : uint8_t { None, DayFirst, MonthFirst, YearFirst, DecimalPoint, DecimalComma };
+
+/// One way to read a column of text as a type.
+struct Reading {
+  duckdb::LogicalType type;
+  Conversion conversion;
+  Convention convention = Convention::None;
+};
+
+struct ReadingRules {
+  enum class Scope : uint8_t {
+    Anything,      // CSV
+    SpelledDates,  // JSON strings, which DuckDB would have typed if they held ISO dates
+    Required,      // only as `type`
+  };
+  Scope scope = Scope::Anything;
+  duckdb::LogicalType type;
+  bool comma_separated = true;  // if so, a comma in a number is taken for a decimal mark only on request
+  bool operator==(const ReadingRules&) const = default;
+};
+
+/// The readings of the SQL `text`, the preferred first. Unless a type is required, the last is VARCHAR and fits all.
+/// The same rules give the same readings in the same order.
+std::vector<Reading> readings_of(const TableContext& context, const ReadingRules& rules, const std::string& text);
+
+}  // namespace galena
