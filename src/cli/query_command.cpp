@@ -1,0 +1,130 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <format>
+#include <system_error>
+#include <utility>
+
+#include "cli/commands.h"
+#include "cli/prompt.h"
+#include "cli/result_writer.h"
+#include "cli/statements.h"
+#include "model/text.h"
+
+namespace galena {
+namespace {
+
+constexpr size_t kReadBytes = size_t{256} << 10;
+
+/// Runs statements as their text arrives.
+class Script {
+ public:
+  Script(Invocation& call, const QueryArguments& arguments)
+      : out_(call.out), arguments_(arguments), session_(call.project().connect()) {}
+
+  bool succeeded() const { return succeeded_; }
+
+  void run_text(std::string_view text) {
+    splitter_.feed(text);
+    splitter_.finish();
+    run_ready();
+  }
+
+  /// Results are written before each read, so a program at the other end of a pipe can wait for them.
+  void run_file(const std::string& name) {
+    const auto fail = [&] {
+      throw Error(ErrorCode::Io, std::format("cannot read {}: {}", name, std::generic_category().message(errno)));
+    };
+    const int file = name == "-" ? STDIN_FILENO : open(name.c_str(), O_RDONLY | O_CLOEXEC);
+    if (file < 0) fail();
+    file_name_ = name == "-" ? "stdin" : name;
+    std::string buffer(kReadBytes, '\0');
+    for (ssize_t size = -1; size != 0 && can_go_on();) {
+      out_.flush();
+      size = read(file, buffer.data(), buffer.size());
+      if (size < 0 && errno != EINTR) fail();
+      if (size > 0) splitter_.feed(std::string_view(buffer).substr(0, size));
+      if (size == 0) splitter_.finish();
+      run_ready();
+    }
+    if (file != STDIN_FILENO) close(file);
+  }
+
+  void run_prompt() {
+    out_.note("End each statement with a semicolon. Ctrl-D leaves.");
+    Prompt prompt;
+    std::string line;
+    while (true) {
+      const Prompt::Outcome outcome = prompt.read(splitter_.is_open() ? "   ...> " : "galena> ", line);
+      if (outcome == Prompt::Outcome::Ended) return;
+      if (outcome == Prompt::Outcome::Cancelled) {
+        splitter_ = {};
+        continue;
+      }
+      if (!splitter_.is_open() && is_farewell(line)) return;
+      splitter_.feed(line);
+      while (const std::optional<Statement> statement = splitter_.next()) run(*statement);
+      out_.flush();
+      succeeded_ = true;
+    }
+  }
+
+ private:
+  static bool is_farewell(std::string_view line) {
+    const std::string word = lower_case(trimmed(line.substr(0, line.find(';'))));
+    return word == "exit" || word == "quit" || word == ".exit" || word == ".quit" || word == "\\q";
+  }
+
+  bool can_go_on() const { return succeeded_ || arguments_.keep_going; }
+
+  void run_ready() {
+    for (std::optional<Statement> statement; can_go_on() && (statement = splitter_.next());) run(*statement);
+  }
+
+  void run(const Statement& statement) {
+    try {
+      if (statement.sql.contains('\0')) {
+        throw Error(ErrorCode::BadQuery, "the statement holds a NUL byte", "Save the script as UTF-8.");
+      }
+      QueryResult result = session_->run(statement.sql, {.use_indexes = !arguments_.no_index});
+      if (out_.format == Format::Table && !result.columns.empty() && std::exchange(has_table_, true)) out_.text += '\n';
+      write_result(out_, result);
+      // Someone may be watching a slow script; a quick one is better off with few writes.
+      unwritten_ms_ += result.elapsed_ms;
+      if (unwritten_ms_ > 50) {
+        out_.flush();
+        unwritten_ms_ = 0;
+      }
+    } catch (const Error& error) {
+      if (out_.failed()) throw;
+      succeeded_ = false;
+      out_.report(error, file_name_.empty() ? "" : std::format("{}:{}", file_name_, statement.line));
+    }
+  }
+
+  Output& out_;
+  const QueryArguments& arguments_;
+  std::unique_ptr<Session> session_;
+  StatementSplitter splitter_;
+  std::string file_name_;
+  double unwritten_ms_ = 0;
+  bool has_table_ = false;
+  bool succeeded_ = true;
+};
+
+}  // namespace
+
+bool query_command(Invocation& call, const QueryArguments& arguments) {
+  Script script(call, arguments);
+  if (arguments.sql) {
+    script.run_text(*arguments.sql);
+  } else if (arguments.file || isatty(STDIN_FILENO) == 0) {
+    script.run_file(arguments.file.value_or("-"));
+  } else {
+    script.run_prompt();
+  }
+  return script.succeeded();
+}
+
+}  // namespace galena
