@@ -23,6 +23,8 @@ class MappedFile {
   virtual const std::string& name() const = 0;
   /// Throws Error(Corrupt) if the file does not hold `extent`.
   virtual std::string_view bytes(Extent extent) const = 0;
+  /// Stops `extent` from counting as the process's memory until it is read again. Its bytes stay valid.
+  virtual void evict(Extent extent) const = 0;
 };
 
 /// A file being written. Unless it was sealed, its destructor removes it.
@@ -30,7 +32,14 @@ class StagedFile {
  public:
   virtual ~StagedFile() = default;
   /// Appends at the next multiple of 64 bytes. Threads may call it at once. Throws Error(Io).
-  virtual Extent append(std::string_view bytes) = 0;
+  Extent append(std::string_view bytes) {
+    const Extent extent = reserve(bytes.size());
+    write(extent.offset, bytes);
+    return extent;
+  }
+  /// The two halves of append(), for bytes that come in pieces.
+  virtual Extent reserve(uint64_t size) = 0;
+  virtual void write(uint64_t offset, std::string_view bytes) = 0;
   /// Maps all that has been appended so far.
   virtual std::shared_ptr<const MappedFile> map() = 0;
   /// Syncs the file, gives it its name and syncs the folder.
@@ -41,9 +50,13 @@ class StagedFile {
 class FileStore {
  public:
   virtual ~FileStore() = default;
+  /// Until it is sealed, the file is listed under a longer name that starts with `name`.
   virtual std::unique_ptr<StagedFile> create(const std::string& name) = 0;
+  /// A file that is never listed or sealed, and goes with its last mapping or its process.
+  virtual std::unique_ptr<StagedFile> create_scratch() = 0;
   /// Throws Error(Corrupt) if the file is missing.
   virtual std::shared_ptr<const MappedFile> open(const std::string& name) = 0;
+  /// Does nothing if the file is missing.
   virtual void remove(const std::string& name) = 0;
   /// Every file, with the unsealed ones that a killed process left.
   virtual std::vector<std::string> list() = 0;

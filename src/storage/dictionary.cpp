@@ -1,0 +1,50 @@
+#include "storage/dictionary.h"
+
+#include <utility>
+
+#include "storage/bytes.h"
+
+namespace galena {
+namespace {
+
+constexpr uint32_t kDictionaryMagic = 0x43494447;  // "GDIC"
+
+struct Header {
+  uint64_t size = 0;
+  uint32_t width = 0;
+  uint32_t has_null = 0;
+};
+static_assert(sizeof(Header) == 16, "keeps the values aligned");
+
+}  // namespace
+
+Dictionary::Dictionary(std::shared_ptr<const MappedFile> file, Extent extent) : file_(std::move(file)) {
+  std::string_view bytes = file_->bytes(extent);
+  const uint64_t expected = remove_trailer(bytes, kDictionaryMagic, file_->name());
+  if (checksum(bytes) != expected) throw_corrupt(file_->name(), "a dictionary fails its checksum");
+
+  ByteReader reader(bytes, file_->name());
+  const auto header = reader.fixed<Header>();
+  has_null_ = header.has_null != 0;
+  values_ = {.size = header.size, .width = header.width};
+  if (header.width != 0) {
+    values_.bytes = reader.take(header.size, header.width).data();
+    return;
+  }
+  values_.ends = reinterpret_cast<const uint64_t*>(reader.take(header.size, sizeof(uint64_t)).data());
+  values_.bytes = reader.take(header.size == 0 ? 0 : values_.ends[header.size - 1]).data();
+}
+
+std::string encode_dictionary(const ValuesView& values, bool has_null) {
+  const std::span ends(values.ends, values.width == 0 ? values.size : 0);
+  const uint64_t bytes = ends.empty() ? values.size * values.width : ends.back();
+  std::string out;
+  out.reserve(sizeof(Header) + ends.size_bytes() + bytes + sizeof(Trailer));
+  append_fixed(out, Header{values.size, values.width, has_null ? 1U : 0U});
+  append_array(out, ends);
+  append_array(out, std::span(values.bytes, bytes));
+  append_trailer(out, 0, kDictionaryMagic);
+  return out;
+}
+
+}  // namespace galena
