@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -23,6 +24,20 @@ class CodeSet {
   bool empty() const { return ranges_.empty(); }
   /// The number of codes.
   Code count() const;
+
+  /// The ranges from the first one that ends after `code`.
+  std::span<const CodeRange> ranges_from(Code code) const {
+    return {std::ranges::upper_bound(ranges_, code, {}, &CodeRange::end), ranges_.end()};
+  }
+  /// Whether any code from `min` to `max` is in the set, and whether all are.
+  bool contains_any(Code min, Code max) const {
+    const std::span<const CodeRange> rest = ranges_from(min);
+    return !rest.empty() && rest[0].first <= max;
+  }
+  bool contains_all(Code min, Code max) const {
+    const std::span<const CodeRange> rest = ranges_from(max);
+    return !rest.empty() && rest[0].first <= min;
+  }
 
   friend CodeSet intersection(const CodeSet& left, const CodeSet& right);
   friend CodeSet set_union(const CodeSet& left, const CodeSet& right);

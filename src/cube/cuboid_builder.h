@@ -6,32 +6,14 @@
 #include <vector>
 
 #include "core/ids.h"
+#include "cube/batch.h"
 #include "cube/measure.h"
 #include "cube/memory.h"
 #include "cube/scan.h"
+#include "cube/sorted_writer.h"
 #include "storage/file_store.h"
 
 namespace galena {
-
-/// One component of the grouping key for a batch of rows: small dense ids with no order. An id may stand for a fact
-/// column's value, or for a combination of a lookup's columns.
-struct FactorIds {
-  const Code* ids = nullptr;
-  Code cardinality = 0;  // above every id so far; may grow from batch to batch
-};
-
-/// How to get one column's final codes: `codes[id]` for the id of `factor`. Several columns may share a factor.
-struct ColumnFromFactor {
-  uint32_t factor = 0;
-  std::span<const Code> codes;  // empty where the ids are the codes
-  Code cardinality = 0;
-};
-
-struct WrittenPart {
-  Code segment = 0;
-  Extent extent;
-  uint64_t rows = 0;
-};
 
 /// Groups rows into one cuboid, spilling to `store` past the budget, and writes it as sorted parts.
 class CuboidBuilder {

@@ -2,8 +2,11 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
+
+#include "storage/file_store.h"
 
 namespace galena {
 
@@ -44,11 +47,30 @@ struct MeasureInput {
   const std::string_view* bytes = nullptr;
 };
 
+constexpr bool has_summary(MeasureKind kind) {
+  return kind >= MeasureKind::MinBytes;
+}
+
 /// The state of one group, for a kind that does not fit in a number. cube/summaries has the subclasses.
+/// Threads may share one as long as none changes it.
 class Summary {
  public:
   virtual ~Summary() = default;
+
+  /// Takes in the inputs of a summary of the same measure.
+  virtual void merge(const Summary& other) = 0;
+  /// Takes in what store() wrote, which lies in `file`. Throws Error(Corrupt).
+  virtual void merge_stored(std::string_view bytes, const std::shared_ptr<const MappedFile>& file) = 0;
+  /// Does the work that adding and merging put off. Reading is right without it, but slower.
+  virtual void settle() {}
+  /// Appends at least one byte. Requires an input, and settle() since the last change.
+  virtual void store(std::string& out) const = 0;
+  /// About how many bytes it takes, its own included.
+  virtual size_t memory() const = 0;
 };
+
+/// A summary of no input. Requires has_summary().
+std::unique_ptr<Summary> make_summary(const MeasureSpec& spec);
 
 /// One measure's merged states, a row for each group. Only the arrays of its kind are filled.
 struct MeasureColumn {
