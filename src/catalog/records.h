@@ -122,7 +122,7 @@ struct BuildRecord {
 /// Which of a model's cuboids the planner kept under its budget.
 struct PlanRecord {
   std::string inputs;          // a digest of all that the choice depends on
-  std::vector<uint32_t> kept;  // positions among the model's distinct cuboids, ascending
+  std::vector<uint32_t> kept;  // in ModelDef::cuboids, most valued first
   bool operator==(const PlanRecord&) const = default;
 };
 

@@ -1,0 +1,296 @@
+#include "sql/flat/flat_table.h"
+
+#include <algorithm>
+#include <cstring>
+#include <format>
+#include <limits>
+#include <ranges>
+#include <utility>
+
+#include "sql/flat/joiner.h"
+#include "sql/flat/measure_reader.h"
+#include "sql/flat/periods.h"
+#include "sql/flat/sorted_values.h"
+#include "sql/flat/table_scan.h"
+#include "sql/value_codec.h"
+#include "storage/dictionary.h"
+
+namespace galena {
+namespace {
+
+static_assert(FlatTable::kMaxBatchRows == STANDARD_VECTOR_SIZE);
+
+/// What the threads of a scan share. The streams are one for each join, and then one for each of `plans`.
+struct Shared {
+  const FlatRequest& request;
+  const BoundModel& model;
+  std::vector<ColumnPlan> plans;
+  std::vector<std::unique_ptr<Interner>> values;          // for each of `plans`
+  std::vector<std::unique_ptr<Interner>> measure_values;  // for each measure; set for Distinct
+  std::deque<Lookup> lookups;
+  std::vector<size_t> fact_columns;
+  std::vector<FlatColumn> columns;
+  FlatTotals totals;
+
+  size_t segment() const { return request.dimensions.size(); }
+  size_t own_stream(size_t column) const { return model.joins.size() + column; }
+};
+
+/// One thread's part of the scan.
+class FlatSink : public ChunkSink {
+ public:
+  FlatSink(duckdb::ClientContext& context, Shared& shared, FlatConsumer consumer)
+      : shared_(shared),
+        consumer_(std::move(consumer)),
+        joiner_(context, shared.model, shared.lookups, [this](const JoinedRows& rows) { emit(rows); }),
+        measures_(context, shared.model, shared.measure_values),
+        streams_(shared.own_stream(shared.plans.size())),
+        ids_(streams_.size()) {
+    for (const bool has_base : {false, true}) {
+      for (size_t column = 0; column < shared.plans.size(); ++column) {
+        const ColumnPlan& plan = shared.plans[column];
+        if (!plan.join && plan.base.has_value() == has_base) row_columns_.emplace_back(context, shared, column);
+      }
+    }
+  }
+
+  bool add(duckdb::DataChunk& chunk) override {
+    joiner_.add(ChunkRows(chunk, shared_.fact_columns));
+    return true;
+  }
+
+  void finish() override {
+    shared_.totals.flat_rows += rows_;
+    joiner_.report(shared_.totals.joins);
+    measures_.report(shared_.totals.measures);
+    for (const RowColumn& column : row_columns_) {
+      const std::span known = column.from_base.known();
+      if (known.empty()) continue;
+      std::vector<Code>& merged = shared_.columns[column.position].base_to_own;
+      merged.resize(std::max(merged.size(), known.size()));
+      for (size_t id = 0; id < known.size(); ++id) {
+        if (known[id] != IdMemo::kUnknown) merged[id] = known[id];
+      }
+    }
+  }
+
+ private:
+  struct RowColumn {
+    RowColumn(duckdb::ClientContext& context, Shared& shared, size_t column)
+        : position(column),
+          ids(context, *shared.plans[column].expression, shared.plans[column].what, *shared.values[column],
+              IdReader::Mode::Dimension) {}
+
+    size_t position;
+    ExpressionIds ids;
+    IdMemo from_base;
+  };
+
+  void emit(const JoinedRows& rows) {
+    for (size_t join = 0; join < shared_.lookups.size(); ++join) {
+      const Lookup& lookup = shared_.lookups[join];
+      if (lookup.dimensions.empty()) continue;
+      gather(lookup.combination_of.data(), {rows.positions[join + 1], rows.count}, ids_[join].data());
+      streams_[join] = {ids_[join].data(), static_cast<Code>(lookup.dimensions[0].ids.size())};
+    }
+    for (RowColumn& column : row_columns_) read(column, rows);
+    rows_ += rows.count;
+    if (consumer_) consumer_({.rows = rows.count, .streams = streams_, .inputs = measures_.read(rows)});
+  }
+
+  void read(RowColumn& column, const JoinedRows& rows) {
+    const size_t stream = shared_.own_stream(column.position);
+    Code* ids = ids_[stream].data();
+    if (const auto base = shared_.plans[column.position].base) {
+      const FactorIds& from = streams_[shared_.own_stream(*base)];
+      column.from_base.apply({from.ids, rows.count}, from.cardinality, ids, [&](std::span<Code> picked, Code* out) {
+        column.ids.read(PickedRows(rows, picked), out);
+      });
+    } else {
+      column.ids.read(rows, ids);
+    }
+    streams_[stream] = {ids, shared_.values[column.position]->size()};
+    if (column.position == shared_.segment()) {
+      check_segment_count(streams_[stream].cardinality, *shared_.model.summary.definition);
+    }
+  }
+
+  Shared& shared_;
+  FlatConsumer consumer_;
+  Joiner joiner_;
+  MeasureReader measures_;
+  std::deque<RowColumn> row_columns_;  // bases come before the columns that they decide
+  std::vector<FactorIds> streams_;
+  std::vector<PerRow<Code>> ids_;  // for each stream
+  uint64_t rows_ = 0;
+};
+
+}  // namespace
+
+struct FlatTable::State : Shared {
+  const Schema& schema;
+  ResidentMemory& memory;
+  std::vector<std::vector<Code>> code_of_id;  // for each column's Interner
+
+  /// Returns false, having added to `not_in_lookup`, if a column fails on a row of its lookup.
+  bool load_lookups(std::set<size_t>& not_in_lookup) {
+    lookups.clear();
+    values.clear();
+    plans = plan_columns(model, request.dimensions, not_in_lookup);
+    for (const ColumnPlan& plan : plans) {
+      values.push_back(std::make_unique<Interner>(stored_width(plan.expression->return_type), memory, plan.what));
+    }
+    const auto read_by_row = columns_read_by_row(model, plans);
+    fact_columns = read_by_row[0];
+    const size_t failed_before = not_in_lookup.size();
+    for (size_t join = 0; join < model.joins.size(); ++join) {
+      Lookup& lookup = lookups.emplace_back(std::format("the lookup '{}'", model.relations[join + 1].alias), memory);
+      for (size_t column = 0; column < plans.size(); ++column) {
+        if (plans[column].join == join) lookup.dimensions.push_back({&plans[column], values[column].get()});
+      }
+      load_lookup(schema, {model, join, *request.model.tables[join + 1], read_by_row[join + 1], request.in_order},
+                  memory, lookup);
+      for (const LookupDimension& dimension : lookup.dimensions) {
+        if (dimension.failed) not_in_lookup.insert(dimension.plan - plans.data());
+      }
+    }
+    return not_in_lookup.size() == failed_before;
+  }
+
+  void sort_dictionary(size_t column) {
+    code_of_id[column] = codes_in_sql_order(*values[column], plans[column].expression->return_type);
+    columns[column].cardinality = values[column]->size();
+  }
+
+  void describe_columns() {
+    columns.resize(segment() + (model.segment ? 1 : 0));
+    code_of_id.resize(columns.size());
+    for (size_t column = 0; column < columns.size(); ++column) {
+      const ColumnPlan& plan = plans[column];
+      columns[column] = {.stream = plan.join.value_or(own_stream(column)), .of_lookup = plan.join.has_value()};
+      if (plan.base && *plan.base < columns.size()) columns[column].base = plan.base;
+    }
+    for (const Lookup& lookup : lookups) {
+      for (const LookupDimension& dimension : lookup.dimensions) {
+        const size_t column = dimension.plan - plans.data();
+        sort_dictionary(column);
+        columns[column].codes = gather(code_of_id[column], dimension.ids);
+      }
+    }
+  }
+
+  void prepare_totals() {
+    constexpr double kLargest = std::numeric_limits<double>::max();
+    totals.joins.assign(model.joins.size(), {.all_matched = true, .none_multiplied = true});
+    for (const auto& [measure, arguments] : std::views::zip(model.summary.measures, model.arguments)) {
+      const MeasureKind kind = measure.spec.kind;
+      MeasureRecord& record = totals.measures.emplace_back(measure.spec, measure.key);
+      if (kind == MeasureKind::IntegerSum || kind == MeasureKind::FloatSum) record.range = {kLargest, -kLargest};
+      auto& dictionary = measure_values.emplace_back();
+      if (kind != MeasureKind::Distinct) continue;
+      dictionary = std::make_unique<Interner>(IdReader::width_for(arguments[0]->return_type, IdReader::Mode::Intern),
+                                              memory, describe_measure(*arguments[0]));
+    }
+  }
+
+  void scan(const std::function<FlatConsumer()>& make_consumer, const std::function<void(double, uint64_t)>& progress) {
+    const auto make_sink = [&](duckdb::ClientContext& context) {
+      return std::make_unique<FlatSink>(context, *this, make_consumer());
+    };
+    totals.flat_rows = 0;
+    totals.source_rows =
+        scan_table(schema, *request.model.tables[0], {fact_columns, request.in_order, make_sink, progress});
+    for (size_t column = 0; column < columns.size(); ++column) columns[column].cardinality = values[column]->size();
+  }
+
+  /// Without NULL.
+  Values sorted_values(size_t column) const {
+    const Interner& interner = *values[column];
+    std::vector<Code> id_of_code(interner.size());
+    for (Code id = 0; id < id_of_code.size(); ++id) id_of_code[code_of_id[column][id]] = id;
+    if (interner.null_id()) id_of_code.pop_back();
+    const ValuesView by_id = interner.values();
+    Values sorted(interner.width());
+    for (const Code id : id_of_code) sorted.push_back(by_id[id]);
+    return sorted;
+  }
+};
+
+FlatTable::FlatTable(const Schema& schema, const FlatRequest& request, ResidentMemory& memory)
+    : state_(std::make_unique<State>(Shared{.request = request, .model = *request.model.bound}, schema, memory)) {
+  // A column that fails in its lookup is evaluated on the joined rows instead, and fails only if it does there.
+  std::set<size_t> not_in_lookup;
+  while (!state_->load_lookups(not_in_lookup)) {
+  }
+  state_->describe_columns();
+  state_->prepare_totals();
+}
+
+FlatTable::~FlatTable() = default;
+
+std::span<const FlatColumn> FlatTable::columns() const {
+  return state_->columns;
+}
+
+std::optional<uint32_t> FlatTable::segment() const {
+  return state_->model.segment ? std::optional<uint32_t>(state_->segment()) : std::nullopt;
+}
+
+void FlatTable::seed(size_t measure, const ValuesView& values) {
+  Interner& dictionary = *state_->measure_values[measure];
+  if (values.width == dictionary.width()) dictionary.intern(values);
+}
+
+uint64_t FlatTable::count_values(const std::function<void(double, uint64_t)>& progress) {
+  state_->scan([] { return FlatConsumer(); }, progress);
+  return state_->totals.flat_rows;
+}
+
+FlatTotals FlatTable::scan(const std::function<FlatConsumer()>& make_consumer,
+                           const std::function<void(double, uint64_t)>& progress) {
+  State& state = *state_;
+  state.scan(make_consumer, progress);
+  state.lookups.clear();
+  for (MeasureRecord& measure : state.totals.measures) {
+    if (measure.range && measure.range->low > measure.range->high) measure.range = InputRange{};
+  }
+  return state.totals;
+}
+
+void FlatTable::sort_dictionaries() {
+  for (size_t position = 0; position < state_->columns.size(); ++position) {
+    FlatColumn& column = state_->columns[position];
+    if (column.of_lookup) continue;
+    state_->sort_dictionary(position);
+    column.codes = state_->code_of_id[position];
+    column.base_to_own = gather(column.codes, column.base_to_own);
+  }
+}
+
+std::vector<SegmentRecord> FlatTable::periods() const {
+  if (!state_->model.segment) return {{}};
+  const Values days = state_->sorted_values(state_->segment());
+  std::vector<SegmentRecord> periods(state_->columns.back().cardinality);
+  for (size_t code = 0; code < days.size(); ++code) {
+    int32_t first = 0;
+    std::memcpy(&first, days[code].data(), sizeof(first));
+    periods[code].days = period_from(first, state_->model.summary.definition->partition->by);
+  }
+  return periods;
+}
+
+std::string FlatTable::take_dictionary(size_t column) {
+  const Values sorted = state_->sorted_values(column);
+  const bool has_null = state_->values[column]->null_id().has_value();
+  state_->values[column].reset();
+  state_->code_of_id[column] = std::vector<Code>();
+  return encode_dictionary(sorted.view(), has_null);
+}
+
+std::optional<std::string> FlatTable::take_measure_dictionary(size_t measure) {
+  const auto dictionary = std::move(state_->measure_values[measure]);
+  if (!dictionary) return std::nullopt;
+  return encode_dictionary(dictionary->values(), false);
+}
+
+}  // namespace galena

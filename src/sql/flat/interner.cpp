@@ -1,0 +1,253 @@
+#include "sql/flat/interner.h"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+#include <format>
+#include <mutex>
+#include <utility>
+
+#include "core/error.h"
+
+namespace galena {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "a word's first bytes are taken as its value");
+
+constexpr size_t kLookAhead = 16;
+constexpr size_t kBatch = 1024;
+constexpr size_t kMinSlots = 1024;
+// An array serves a range of this many words, or of so many for each value in it.
+constexpr uint64_t kSmallRange = uint64_t{1} << 17;
+constexpr uint64_t kRangePerValue = 8;
+// Ids also serve as DuckDB's selection indexes, with room for NULL's row.
+constexpr Code kMaxValues = kNoId / 2;
+
+bool is_hash(int64_t word) {
+  return word < 0;
+}
+
+int64_t load_word(std::string_view value) {
+  int64_t word = 0;
+  std::memcpy(&word, value.data(), value.size());
+  const size_t unused = 64 - (8 * value.size());
+  return (word << unused) >> unused;
+}
+
+uint64_t distance(int64_t from, int64_t to) {
+  return static_cast<uint64_t>(to) - static_cast<uint64_t>(from);
+}
+
+}  // namespace
+
+int64_t word_for(std::string_view bytes) {
+  if (bytes.size() >= sizeof(int64_t)) {
+    return static_cast<int64_t>(XXH3_64bits(bytes.data(), bytes.size())) | std::numeric_limits<int64_t>::min();
+  }
+  auto word = static_cast<int64_t>(bytes.size());
+  for (const char byte : bytes) word = (word << 8) | static_cast<uint8_t>(byte);
+  return word;
+}
+
+Interner::Interner(uint32_t width, ResidentMemory& memory, std::string what)
+    : width_(width), values_(width), slots_(is_word(width) ? 0 : kMinSlots), held_(memory, std::move(what)) {}
+
+int64_t Interner::word_of(std::string_view value) const {
+  return is_word(width_) ? load_word(value) : word_for(value);
+}
+
+size_t Interner::home_of(int64_t word) const {
+  constexpr uint64_t kGolden = 0x9E3779B97F4A7C15;
+  uint64_t hash = static_cast<uint64_t>(word) * kGolden;
+  hash = (hash ^ (hash >> 32)) * kGolden;
+  return (hash >> 32) & (slots_.size() - 1);
+}
+
+/// The slot that holds the value, or else the free one that would. Without `bytes`, the word alone is compared.
+size_t Interner::slot_of(int64_t word, const std::string_view* bytes) const {
+  for (size_t at = home_of(word);; at = (at + 1) & (slots_.size() - 1)) {
+    const Slot slot = slots_[at];
+    if (slot.id == kNoId) return at;
+    if (slot.word == word && (bytes == nullptr || !is_hash(word) || values_[slot.id] == *bytes)) return at;
+  }
+}
+
+bool Interner::find(const Keys& keys, Code* ids) const {
+  const std::shared_lock lock(mutex_);
+  if (!slots_.empty()) return find_hashed(keys, ids);
+  const std::span direct = direct_;
+  const std::span words(keys.words, keys.size);
+  const int64_t first = first_word_;
+  Code seen = 0;
+#pragma GCC unroll 4
+  for (const int64_t word : words) {
+    const uint64_t at = distance(first, word);
+    const Code id = at < direct.size() ? direct[at] : kNoId;
+    *ids++ = id;
+    seen |= id;
+  }
+  return seen <= kMaxValues;
+}
+
+bool Interner::find_hashed(const Keys& keys, Code* ids) const {
+  for (size_t row = 0; row < keys.size; ++row) {
+    if (row + kLookAhead < keys.size) __builtin_prefetch(&slots_[home_of(keys.words[row + kLookAhead])]);
+    ids[row] = slots_[slot_of(keys.words[row], nullptr)].id;
+  }
+  // Checking the bytes in a loop of its own lets those cache misses overlap too.
+  const ValuesView values = values_.view();
+  for (size_t row = 0; keys.bytes != nullptr && row < keys.size; ++row) {
+    if (ids[row] == kNoId || !is_hash(keys.words[row]) || values[ids[row]] == keys.bytes[row]) continue;
+    ids[row] = slots_[slot_of(keys.words[row], &keys.bytes[row])].id;
+  }
+  return std::find(ids, ids + keys.size, kNoId) == ids + keys.size;
+}
+
+void Interner::intern(const Keys& keys, Code* ids) {
+  if (find(keys, ids)) return;
+  const std::unique_lock lock(mutex_);
+  for (size_t row = 0; row < keys.size; ++row) {
+    if (ids[row] != kNoId) continue;
+    const int64_t word = keys.words[row];
+    const std::string_view* bytes = keys.bytes == nullptr ? nullptr : &keys.bytes[row];
+    const bool fits = slots_.empty() ? distance(first_word_, word) < direct_.size() : size_ < slots_.size() / 8 * 5;
+    if (!fits) make_room(word);
+    ids[row] = place(word, bytes, kNoId);
+  }
+  account((direct_.size() * sizeof(Code)) + (slots_.size() * sizeof(Slot)));
+}
+
+void Interner::intern(const ValuesView& values) {
+  std::array<int64_t, kBatch> words{};
+  std::array<std::string_view, kBatch> bytes;
+  std::array<Code, kBatch> ids{};
+  for (size_t first = 0; first < values.size; first += kBatch) {
+    const size_t count = std::min(kBatch, values.size - first);
+    for (size_t at = 0; at < count; ++at) {
+      bytes[at] = values[first + at];
+      words[at] = word_of(bytes[at]);
+    }
+    intern({count, words.data(), is_word(width_) ? nullptr : bytes.data()}, ids.data());
+  }
+}
+
+/// The value's id. If it has none it gets `id`, or is appended where that is kNoId. Requires room for it.
+Code Interner::place(int64_t word, const std::string_view* bytes, Code id) {
+  const auto new_id = [&] {
+    if (id != kNoId) return id;
+    return append(bytes != nullptr ? *bytes : std::string_view(reinterpret_cast<const char*>(&word), width_));
+  };
+  if (slots_.empty()) {
+    Code& entry = direct_[distance(first_word_, word)];
+    if (entry == kNoId) entry = new_id();
+    return entry;
+  }
+  Slot& slot = slots_[slot_of(word, bytes)];
+  if (slot.id == kNoId) slot = {word, new_id()};
+  return slot.id;
+}
+
+Code Interner::intern_null() {
+  if (null_id_ != kNoId) return null_id_;
+  const std::unique_lock lock(mutex_);
+  if (null_id_ == kNoId) null_id_ = append(std::string(width_, '\0'));
+  return null_id_;
+}
+
+std::optional<Code> Interner::null_id() const {
+  return null_id_ == kNoId ? std::nullopt : std::optional<Code>(null_id_);
+}
+
+Code Interner::append(std::string_view value) {
+  if (size_ == kMaxValues) {
+    throw Error(ErrorCode::Limit, std::format("{} has more than {} distinct values", held_.what(), kMaxValues));
+  }
+  values_.push_back(value);
+  return size_++;
+}
+
+/// Builds the index anew from the values, in the form that suits them and `word`. Each time it at least doubles.
+void Interner::make_room(int64_t word) {
+  const ValuesView values = values_.view();
+  uint64_t range = std::numeric_limits<uint64_t>::max();
+  int64_t low = word;
+  if (is_word(width_)) {
+    int64_t high = word;
+    for (Code id = 0; id < values.size; ++id) {
+      if (id == null_id_) continue;
+      low = std::min(low, load_word(values[id]));
+      high = std::max(high, load_word(values[id]));
+    }
+    range = distance(low, high);
+  }
+  const bool compact = range < std::max(kSmallRange, kRangePerValue * values.size);
+  const uint64_t margin = (range / 2) + 64;
+  const size_t entries = compact ? range + (2 * margin) : std::max(kMinSlots, std::bit_ceil(2 * values.size));
+  account(entries * (compact ? sizeof(Code) : sizeof(Slot)));
+  direct_ = std::vector<Code>();
+  slots_ = std::vector<Slot>();
+  if (compact) {
+    first_word_ = static_cast<int64_t>(static_cast<uint64_t>(low) - margin);
+    direct_.resize(entries, kNoId);
+  } else {
+    slots_.resize(entries);
+  }
+  std::array<int64_t, 4 * kLookAhead> words{};
+  for (size_t first = 0; first < values.size; first += words.size()) {
+    const size_t count = std::min(words.size(), values.size - first);
+    for (size_t at = 0; at < count; ++at) {
+      words[at] = word_of(values[first + at]);
+      if (!slots_.empty()) __builtin_prefetch(&slots_[home_of(words[at])]);
+    }
+    for (size_t at = 0; at < count; ++at) {
+      const std::string_view value = values[first + at];
+      if (first + at != null_id_) place(words[at], is_word(width_) ? nullptr : &value, first + at);
+    }
+  }
+}
+
+void Interner::account(size_t index_bytes) {
+  held_.set(values_.memory() + index_bytes);
+}
+
+PairInterner::PairInterner(Code radix, ResidentMemory& memory, std::string what)
+    : radix_(radix), pairs_(sizeof(int64_t), memory, std::move(what)) {}
+
+void PairInterner::intern(std::span<Code> first, const Code* second) {
+  std::array<int64_t, kBatch> words{};
+  for (size_t done = 0; done < first.size(); done += kBatch) {
+    const size_t count = std::min(kBatch, first.size() - done);
+    for (size_t at = 0; at < count; ++at) words[at] = (int64_t{first[done + at]} * radix_) + second[done + at];
+    pairs_.intern({count, words.data()}, &first[done]);
+  }
+}
+
+bool PairInterner::find(std::span<Code> first, const Code* second) const {
+  std::array<int64_t, kBatch> words{};
+  bool all = true;
+  for (size_t done = 0; done < first.size(); done += kBatch) {
+    const size_t count = std::min(kBatch, first.size() - done);
+    for (size_t at = 0; at < count; ++at) {
+      const bool known = (first[done + at] | second[done + at]) != kNoId;
+      words[at] = known ? (int64_t{first[done + at]} * radix_) + second[done + at] : -1;
+    }
+    all &= pairs_.find({count, words.data()}, &first[done]);
+  }
+  return all;
+}
+
+Combinations combine(size_t rows, std::span<const IdColumn> columns, ResidentMemory& memory, const std::string& what) {
+  Combinations result{.ids = std::vector<Code>(rows)};
+  for (const IdColumn& column : columns) {
+    PairInterner(column.cardinality, memory, what).intern(result.ids, column.ids);
+  }
+  for (size_t row = 0; row < rows; ++row) {
+    if (result.ids[row] == result.first_rows.size()) result.first_rows.push_back(row);
+  }
+  return result;
+}
+
+}  // namespace galena

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <shared_mutex>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/ids.h"
+#include "core/values.h"
+#include "sql/flat/held_memory.h"
+
+namespace galena {
+
+inline constexpr Code kNoId = std::numeric_limits<Code>::max();
+
+/// Whether values of this many bytes are handled as integers, sign-extended to 64 bits.
+constexpr bool is_word(uint32_t width) {
+  return width == 1 || width == 2 || width == 4 || width == 8;
+}
+
+/// A batch of values.
+struct Keys {
+  size_t size = 0;
+  const int64_t* words = nullptr;           // the values if is_word(), else word_for() each
+  const std::string_view* bytes = nullptr;  // the values unless is_word()
+};
+
+/// Short values themselves, and a hash of longer ones.
+int64_t word_for(std::string_view bytes);
+
+/// Numbers distinct values from 0 as they come. It looks them up in an array while they are integers in a compact
+/// range, and otherwise in a hash table. Threads may share it. Growing throws Error(Limit).
+class Interner {
+ public:
+  /// `width` is as in ValuesView; `what` is as for HeldMemory.
+  Interner(uint32_t width, ResidentMemory& memory, std::string what);
+
+  /// Gives kNoId for the values not seen. Returns whether there were none such.
+  bool find(const Keys& keys, Code* ids) const;
+  void intern(const Keys& keys, Code* ids);
+  void intern(const ValuesView& values);
+  /// Gives NULL an id, which no value finds.
+  Code intern_null();
+
+  uint32_t width() const { return width_; }
+  Code size() const { return size_; }
+
+  /// These two require that no thread is interning. NULL's place among the values holds a filler.
+  ValuesView values() const { return values_.view(); }
+  std::optional<Code> null_id() const;
+
+ private:
+  struct [[gnu::packed]] Slot {
+    int64_t word = 0;
+    Code id = kNoId;
+  };
+
+  int64_t word_of(std::string_view value) const;
+  size_t home_of(int64_t word) const;
+  size_t slot_of(int64_t word, const std::string_view* bytes) const;
+  bool find_hashed(const Keys& keys, Code* ids) const;
+  Code place(int64_t word, const std::string_view* bytes, Code id);
+  Code append(std::string_view value);
+  void make_room(int64_t word);
+  void account(size_t index_bytes);
+
+  const uint32_t width_;
+  mutable std::shared_mutex mutex_;
+  Values values_;
+  std::atomic<Code> size_ = 0;
+  std::atomic<Code> null_id_ = kNoId;
+  int64_t first_word_ = 0;    // the word at direct_[0]
+  std::vector<Code> direct_;  // in use while slots_ is empty
+  std::vector<Slot> slots_;   // a power of two, probed linearly
+  HeldMemory held_;
+};
+
+/// Numbers the distinct pairs of ids from two columns.
+class PairInterner {
+ public:
+  /// Every id of the second column is below `radix`.
+  PairInterner(Code radix, ResidentMemory& memory, std::string what);
+
+  /// Replaces each of `first` with the id of its pair.
+  void intern(std::span<Code> first, const Code* second);
+  /// The same, but as Interner::find(). The ids given may be kNoId.
+  bool find(std::span<Code> first, const Code* second) const;
+
+  Code size() const { return pairs_.size(); }
+
+ private:
+  Code radix_;
+  Interner pairs_;
+};
+
+struct IdColumn {
+  const Code* ids = nullptr;
+  Code cardinality = 0;
+};
+
+/// The distinct rows of some columns, numbered as they first appear.
+struct Combinations {
+  std::vector<Code> ids;         // for each row
+  std::vector<Code> first_rows;  // for each id
+};
+
+Combinations combine(size_t rows, std::span<const IdColumn> columns, ResidentMemory& memory, const std::string& what);
+
+}  // namespace galena

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "catalog/records.h"
+#include "sql/bound_model.h"
+#include "sql/flat/column_plan.h"
+#include "sql/flat/interner.h"
+#include "sql/schema.h"
+
+namespace galena {
+
+/// A grouping column that is evaluated on a lookup's rows.
+struct LookupDimension {
+  const ColumnPlan* plan = nullptr;
+  Interner* values = nullptr;
+  std::vector<Code> ids;  // in `values`, for each of the lookup's combinations
+  bool failed = false;    // it cannot be evaluated on some row, which no fact row may refer to; `ids` then mean nothing
+};
+
+/// The joined table of one join, in memory. Its rows are in the order of their keys' ids, without those whose key is
+/// NULL; for a left join the last row is all NULL. Threads may share it once loaded.
+struct Lookup {
+  Lookup(std::string name, ResidentMemory& memory) : held(memory, std::move(name)) {}
+
+  HeldMemory held;
+  std::deque<Interner> key_values;     // one for each equality
+  std::deque<PairInterner> key_pairs;  // one for each equality after the first; the last gives the key's id
+  std::vector<Code> first_rows;        // for each key's id, and one more; empty if a key's id is its only row
+  Code null_row = 0;
+
+  std::map<size_t, duckdb::Vector> columns;  // those that joined rows need, by position in the schema
+  std::vector<LookupDimension> dimensions;
+  std::vector<Code> combination_of;  // for each row: the id of its values of `dimensions`
+};
+
+struct LookupRequest {
+  const BoundModel& model;
+  size_t join = 0;
+  const TableRecord& table;
+  std::span<const size_t> columns;  // for Lookup::columns
+  bool in_order = false;            // as in TableScan
+};
+
+/// Fills a lookup in which only `dimensions` are set. Throws Error(BadSource) and Error(Limit).
+void load_lookup(const Schema& schema, const LookupRequest& request, ResidentMemory& memory, Lookup& lookup);
+
+/// The name of a join's keys in errors.
+std::string describe_key(const BoundModel& model, size_t join);
+
+}  // namespace galena
