@@ -18,7 +18,6 @@ constexpr uint64_t kRowsForAllThreads = 200'000;
 /// How to get a child's rows from those of one part of its parent.
 struct Recipe {
   std::vector<ScanKey> keys;
-  ColumnFromFactor one_segment;
   std::vector<ColumnFromFactor> dimensions;
 };
 
@@ -43,9 +42,6 @@ class Deriver {
   Deriver(const CubeContext& context, std::span<Cuboid> cuboids, const std::function<void(double, uint64_t)>& progress)
       : context_(context), cuboids_(cuboids), progress_(progress), all_measures_(context.measures.size()) {
     std::ranges::iota(all_measures_, 0);
-    Code largest = 1;
-    for (const FlatColumn& column : context.dependencies.columns()) largest = std::max(largest, column.cardinality);
-    zeros_.resize(largest);
   }
 
   void note_written(std::span<const size_t> positions) {
@@ -92,8 +88,6 @@ class Deriver {
       recipe.keys.push_back(
           {static_cast<uint32_t>(from - parent.begin()), flat[column].cardinality, dependencies.codes(*from, column)});
     }
-    if (grouped.empty()) recipe.keys.push_back({0, 1, std::span(zeros_).first(flat[parent[0]].cardinality)});
-    recipe.one_segment = {0, std::span(zeros_).first(recipe.keys[0].cardinality), 1};
     for (const uint32_t column : child) {
       const uint32_t from = dependencies.determinant(column, child);
       recipe.dimensions.push_back({static_cast<uint32_t>(std::ranges::find(grouped, from) - grouped.begin()),
@@ -151,7 +145,7 @@ class Deriver {
     const Recipe& recipe = *task.recipe;
     CuboidBuilder builder(recipe.keys.size(), context_.measures, context_.memory.job, context_.store, threads);
     builder.add({.parts = {&reader, 1}, .stored = context_.measures, .keys = recipe.keys, .measures = all_measures_});
-    *task.result = builder.write(recipe.one_segment, recipe.dimensions, *task.file).at(0);
+    *task.result = builder.write(kOneSegment, recipe.dimensions, *task.file).at(0);
     task.result->segment = source.part->segment;
     if (--source.tasks_left == 0) {
       source.reader.reset();
@@ -163,7 +157,6 @@ class Deriver {
   std::span<Cuboid> cuboids_;
   const std::function<void(double, uint64_t)>& progress_;
   std::vector<uint32_t> all_measures_;
-  std::vector<Code> zeros_;
   std::vector<Written> written_;  // smallest first
   uint64_t rows_read_ = 0;
 

@@ -6,14 +6,6 @@
 #include "sql/flat/gather.h"
 
 namespace galena {
-namespace {
-
-using BatchIds = std::array<Code, FlatTable::kMaxBatchRows>;
-
-/// The only factor of a cuboid with no columns.
-constexpr BatchIds kOneGroup{};
-
-}  // namespace
 
 class Roots::Feeder {
  public:
@@ -30,7 +22,6 @@ class Roots::Feeder {
     for (const Root& root : roots_.roots_) {
       key_.clear();
       for (const uint32_t factor : root.factors) key_.push_back(factors_[factor]);
-      if (key_.empty()) key_.push_back({kOneGroup.data(), 1});
       root.builder->add(batch.rows, key_, batch.inputs);
     }
   }
@@ -38,7 +29,7 @@ class Roots::Feeder {
  private:
   Roots& roots_;
   std::vector<FactorIds> factors_;
-  std::vector<BatchIds> coarser_ids_;
+  std::vector<std::array<Code, FlatTable::kMaxBatchRows>> coarser_ids_;
   std::vector<FactorIds> key_;
 };
 
@@ -52,7 +43,7 @@ Roots::Roots(const CubeContext& context, std::span<const Columns> cuboids)
       root.factor_of.push_back(std::ranges::find(root.factors, factor) - root.factors.begin());
       if (root.factor_of.back() == root.factors.size()) root.factors.push_back(factor);
     }
-    root.builder = std::make_unique<CuboidBuilder>(std::max<size_t>(root.factors.size(), 1), context.measures,
+    root.builder = std::make_unique<CuboidBuilder>(root.factors.size(), context.measures,
                                                    context.memory.job, context.store, context.threads);
   }
 }
@@ -99,8 +90,7 @@ std::vector<WrittenPart> Roots::write(size_t position, StagedFile& file) {
   }
   const auto builder = std::move(root.builder);
   if (context_.segment) return builder->write(columns[0], std::span(columns).subspan(1), file);
-  const std::vector<Code> one_segment(columns.empty() ? 1 : columns[0].codes.size());
-  return builder->write({0, one_segment, 1}, columns, file);
+  return builder->write(kOneSegment, columns, file);
 }
 
 }  // namespace galena

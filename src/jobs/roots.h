@@ -24,6 +24,9 @@ struct CubeContext {
   unsigned threads = 1;
 };
 
+/// Puts all groups in segment 0, by naming a factor that no cuboid has.
+inline constexpr ColumnFromFactor kOneSegment{.factor = kNoId, .cardinality = 1};
+
 /// The cuboids that are grouped straight from the flat table, all in one pass.
 class Roots {
  public:

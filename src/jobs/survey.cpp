@@ -11,17 +11,6 @@
 namespace galena {
 namespace {
 
-bool is_up_to_date(const BuildRecord& build, const PinnedModel& model) {
-  const auto is_held = [&](const StoredMeasure& wanted) {
-    return std::ranges::any_of(build.measures,
-                               [&](const auto& held) { return held.spec == wanted.spec && held.key == wanted.key; });
-  };
-  return build.signature == model.summary.signature && build.time_zone == model.summary.time_zone &&
-         std::ranges::equal(build.tables, model.tables,
-                            [](const auto& built, const auto& now) { return built == *now; }) &&
-         std::ranges::all_of(model.summary.measures, is_held);
-}
-
 template <typename Check>
 bool passes(const Check& check) {
   try {
@@ -63,6 +52,17 @@ void check_part(const std::shared_ptr<const MappedFile>& file, Extent extent) {
 }
 
 }  // namespace
+
+bool is_up_to_date(const BuildRecord& build, const PinnedModel& model) {
+  const auto is_held = [&](const StoredMeasure& wanted) {
+    return std::ranges::any_of(build.measures,
+                               [&](const auto& held) { return held.spec == wanted.spec && held.key == wanted.key; });
+  };
+  return build.signature == model.summary.signature && build.time_zone == model.summary.time_zone &&
+         std::ranges::equal(build.tables, model.tables,
+                            [](const auto& built, const auto& now) { return built == *now; }) &&
+         std::ranges::all_of(model.summary.measures, is_held);
+}
 
 std::vector<std::string> keys_of(const BuildRecord& build, const IndexRecord& index) {
   std::vector<std::string> keys;

@@ -21,8 +21,10 @@ struct Survey {
   std::vector<std::optional<CurrentIndex>> current;  // for each declared cuboid
 };
 
-/// An index is up to date if it was built from the pinned files by an equal model, holds every measure, and passes
-/// all its checksums.
+/// Whether `build` was made from the pinned files by an equal model, and holds all its measures. Reads no file.
+bool is_up_to_date(const BuildRecord& build, const PinnedModel& model);
+
+/// An index is current if its build is up to date and it passes all its checksums.
 Survey survey(const JobContext& context, const PinnedModel& model, const DeclaredCuboids& cuboids);
 
 /// The keys of an index's dimensions, as in DeclaredCuboids::keys.

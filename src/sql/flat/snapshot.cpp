@@ -1,7 +1,5 @@
 #include "sql/flat/snapshot.h"
 
-#include <xxhash.h>
-
 #include <algorithm>
 #include <cstring>
 #include <map>
@@ -13,6 +11,7 @@
 #include "sql/flat/row_expression.h"
 #include "sql/flat/snapshot_writer.h"
 #include "sql/flat/table_scan.h"
+#include "storage/bytes.h"
 
 // A snapshot is the XXH3 checksum of all that follows it, the format's number, a chunk with no rows that gives the
 // types, and the chunks that hold the rows. Chunks are in DuckDB's binary serialization.
@@ -24,7 +23,7 @@ using Checksum = uint64_t;
 constexpr uint64_t kFormat = 1;
 
 Checksum checksum_of(std::string_view snapshot) {
-  return XXH3_64bits(snapshot.data() + sizeof(Checksum), snapshot.size() - sizeof(Checksum));
+  return checksum(snapshot.substr(sizeof(Checksum)));
 }
 
 class SnapshotSink : public ChunkSink {
