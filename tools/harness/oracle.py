@@ -58,17 +58,21 @@ class Oracle:
         self.database = database
 
     @classmethod
-    def of_project(cls, folder: Path, database: duckdb.DuckDBPyConnection | None = None) -> "Oracle":
-        """Loads the tables and views of `folder`/galena.yaml as they are now, by default into memory."""
-        database = database or duckdb.connect(config={"threads": 1})
+    def of_project(cls, folder: Path, kind: str = "TABLE", file: Path | None = None, threads: int = 1) -> "Oracle":
+        """Opens the tables and views of `folder`/galena.yaml.
+
+        Each table is loaded as it is now, or with `kind` VIEW is read anew by each query. The database is in memory, or
+        in `file`, which keeps the tables that it already has.
+        """
+        database = duckdb.connect(file or ":memory:", config={"threads": threads})
         config = yaml.safe_load((folder / "galena.yaml").read_text())
-        tables = [("TABLE", name, _files(folder, table)) for name, table in config["tables"].items()]
+        tables = [(kind, name, _files(folder, table)) for name, table in config["tables"].items()]
         views = [("VIEW", name, sql) for name, sql in config.get("views", {}).items()]
-        for kind, name, sql in tables + views:
+        for entry, name, sql in tables + views:
             if "." in name:
                 database.execute(f'CREATE SCHEMA IF NOT EXISTS "{name.split(".")[0]}"')
             quoted = ".".join(f'"{part}"' for part in name.split("."))
-            database.execute(f"CREATE {kind} IF NOT EXISTS {quoted} AS {sql}")
+            database.execute(f"CREATE {entry} IF NOT EXISTS {quoted} AS {sql}")
         return cls(database)
 
     def ask(self, sql: str) -> Answer:
