@@ -14,6 +14,7 @@ dependencies:
   - libhwy=1.4
   - croaring=4.7
   - xxhash
+  - zstd
   - cli11
   - nlohmann_json
   - yaml-cpp

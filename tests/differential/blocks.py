@@ -157,7 +157,9 @@ class Block:
         groups = [choose.scalar(self.dimensions) for _ in range(choose.shape.randint(least_groups, most_groups))]
         self.groups = list({group.sql: group for group in groups}.values())
         self.aggregates = [self.aggregate() for _ in range(choose.pick([1, 1, 2, 3]))]
-        self.conditions += [choose.condition(self.dimensions) for _ in range(choose.pick([0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 3]))]
+        self.conditions += [
+            choose.condition(self.dimensions) for _ in range(choose.pick([0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 3]))
+        ]
         if choose.chance(0.12):
             tested = self.aggregate()
             self.having = choose.comparison(tested) if tested.exact else "count(1) > 0"

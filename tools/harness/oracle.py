@@ -58,13 +58,15 @@ class Oracle:
         self.database = database
 
     @classmethod
-    def of_project(cls, folder: Path, kind: str = "TABLE", file: Path | None = None, threads: int = 1) -> "Oracle":
+    def of_project(
+        cls, folder: Path, kind: str = "TABLE", file: Path | None = None, threads: int | None = 1
+    ) -> "Oracle":
         """Opens the tables and views of `folder`/galena.yaml.
 
         Each table is loaded as it is now, or with `kind` VIEW is read anew by each query. The database is in memory, or
-        in `file`, which keeps the tables that it already has.
+        in `file`. With `threads` None it uses every core.
         """
-        database = duckdb.connect(file or ":memory:", config={"threads": threads})
+        database = duckdb.connect(file or ":memory:", config={"threads": threads} if threads else {})
         config = yaml.safe_load((folder / "galena.yaml").read_text())
         tables = [(kind, name, _files(folder, table)) for name, table in config["tables"].items()]
         views = [("VIEW", name, sql) for name, sql in config.get("views", {}).items()]
@@ -72,8 +74,13 @@ class Oracle:
             if "." in name:
                 database.execute(f'CREATE SCHEMA IF NOT EXISTS "{name.split(".")[0]}"')
             quoted = ".".join(f'"{part}"' for part in name.split("."))
-            database.execute(f"CREATE {entry} IF NOT EXISTS {quoted} AS {sql}")
+            database.execute(f"CREATE {entry} {quoted} AS {sql}")
         return cls(database)
+
+    @classmethod
+    def of_file(cls, file: Path) -> "Oracle":
+        """Opens a DuckDB database, which other processes can go on reading."""
+        return cls(duckdb.connect(file, read_only=True))
 
     def ask(self, sql: str) -> Answer:
         try:

@@ -1,0 +1,1 @@
+"""Galena beside DuckDB, in one run. docs/benchmarks.md describes the method."""
