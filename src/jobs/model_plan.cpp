@@ -76,24 +76,27 @@ CubeStatistics declared_sizes(const JobContext& context, const ModelState& state
   return statistics;
 }
 
-PlanRecord plan_model(const JobContext& context, const ModelState& state,
-                      const std::function<CubeStatistics()>& sizes) {
+std::optional<PlanRecord> known_plan(const JobContext& context, const ModelState& state) {
   const auto budget = state.definition().budget_bytes;
   if (!budget || !std::ranges::contains(state.cuboids.required, false)) {
     PlanRecord everything{.kept = std::vector<uint32_t>(state.cuboids.size())};
     std::ranges::iota(everything.kept, 0);
     return everything;
   }
-  std::string inputs = plan_inputs(state);
-  if (auto last = context.catalog.plan(state.definition().name); last && last->inputs == inputs) return *last;
+  auto last = context.catalog.plan(state.definition().name);
+  return last && last->inputs == plan_inputs(state) ? last : std::nullopt;
+}
 
+PlanRecord plan_model(const JobContext& context, const ModelState& state,
+                      const std::function<CubeStatistics()>& sizes) {
+  if (auto known = known_plan(context, state)) return *known;
   const CubeStatistics statistics = sizes();
   std::vector<Candidate> candidates;
   for (size_t cuboid = 0; cuboid < state.cuboids.size(); ++cuboid) {
     const CuboidSize size = statistics.cuboids[cuboid];
     candidates.push_back({state.cuboids.dimensions[cuboid], size.rows, size.bytes, state.cuboids.required[cuboid]});
   }
-  return {std::move(inputs), choose_cuboids(candidates, statistics.source_rows, *budget)};
+  return {plan_inputs(state), choose_cuboids(candidates, statistics.source_rows, *state.definition().budget_bytes)};
 }
 
 }  // namespace galena

@@ -29,6 +29,9 @@ void with_steady_source(const JobContext& context, size_t model, const std::func
 CubeStatistics declared_sizes(const JobContext& context, const ModelState& state,
                               const std::function<void(double fraction, uint64_t rows)>& progress);
 
+/// What plan_model() would give, if that needs no estimates.
+std::optional<PlanRecord> known_plan(const JobContext& context, const ModelState& state);
+
 /// The cuboids that should exist, most valued first: all of them without a budget, else as last planned for the same
 /// model and files, else as planned now. Only then does it call `sizes`.
 PlanRecord plan_model(const JobContext& context, const ModelState& state, const std::function<CubeStatistics()>& sizes);

@@ -1,7 +1,9 @@
 #include "jobs/survey.h"
 
 #include <algorithm>
+#include <format>
 #include <map>
+#include <ranges>
 
 #include "cube/parallel.h"
 #include "sql/flat/snapshot_writer.h"
@@ -53,15 +55,23 @@ void check_part(const std::shared_ptr<const MappedFile>& file, Extent extent) {
 
 }  // namespace
 
-bool is_up_to_date(const BuildRecord& build, const PinnedModel& model) {
+std::optional<std::string> why_stale(const BuildRecord& build, const PinnedModel& model) {
+  for (const auto& [built, now] : std::views::zip(build.tables, model.tables)) {
+    if (built.name != now->name || built == *now) continue;
+    return std::format("the {} of table '{}' changed", built.files != now->files ? "files" : "definition", built.name);
+  }
+  const bool same_tables =
+      std::ranges::equal(build.tables, model.tables, [](const auto& built, const auto& now) { return built == *now; });
+  if (build.signature != model.summary.signature || !same_tables) {
+    return "the model's tables, joins, filter or partition changed";
+  }
+  if (build.time_zone != model.summary.time_zone) return "the time zone changed";
   const auto is_held = [&](const StoredMeasure& wanted) {
     return std::ranges::any_of(build.measures,
                                [&](const auto& held) { return held.spec == wanted.spec && held.key == wanted.key; });
   };
-  return build.signature == model.summary.signature && build.time_zone == model.summary.time_zone &&
-         std::ranges::equal(build.tables, model.tables,
-                            [](const auto& built, const auto& now) { return built == *now; }) &&
-         std::ranges::all_of(model.summary.measures, is_held);
+  if (!std::ranges::all_of(model.summary.measures, is_held)) return "the model has a new measure";
+  return std::nullopt;
 }
 
 std::vector<std::string> keys_of(const BuildRecord& build, const IndexRecord& index) {
@@ -77,7 +87,7 @@ Survey survey(const JobContext& context, const PinnedModel& model, const Declare
   for (const auto& keys : cuboids.keys) positions.emplace(keys, positions.size());
 
   for (const BuildRecord& build : result.builds) {
-    const auto file = is_up_to_date(build, model) ? open_checked(context.store, build) : nullptr;
+    const auto file = !why_stale(build, model) ? open_checked(context.store, build) : nullptr;
     if (!file) continue;
     parallel_for(build.indexes.size(), context.threads, [&](size_t at, unsigned) {
       const IndexRecord& index = build.indexes[at];

@@ -21,8 +21,8 @@ struct Survey {
   std::vector<std::optional<CurrentIndex>> current;  // for each declared cuboid
 };
 
-/// Whether `build` was made from the pinned files by an equal model, and holds all its measures. Reads no file.
-bool is_up_to_date(const BuildRecord& build, const PinnedModel& model);
+/// None if the build was made from the pinned files by an equal model, and holds every measure. Reads nothing.
+std::optional<std::string> why_stale(const BuildRecord& build, const PinnedModel& model);
 
 /// An index is current if its build is up to date and it passes all its checksums.
 Survey survey(const JobContext& context, const PinnedModel& model, const DeclaredCuboids& cuboids);
