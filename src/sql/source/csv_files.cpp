@@ -43,34 +43,17 @@ std::map<CsvLayout, std::vector<std::string>> sort_by_layout(const TableContext&
   return sorted;
 }
 
-/// The reader knows cells by position, under names that no folder of a partition can have.
-std::string cell(size_t position) {
-  return std::format(R"("/{}")", position);
-}
-
-FileGroup plain_reader(const TableContext& context, const CsvLayout& layout, const std::vector<std::string>& files,
-                       size_t width) {
-  FileGroup group{.function = "read_csv", .files = files, .options = layout.options(context.table.text)};
-  std::vector<std::string> columns;
-  columns.reserve(width);
-  for (size_t position = 0; position < width; ++position) columns.push_back(cell(position) + ": 'VARCHAR'");
-  group.options.push_back(std::format("auto_detect=false, columns={{{}}}", join_text(columns, ", ")));
-  return group;
-}
-
 /// Reads files with mixed line ends, lines of spaces or a delimiter too many at a row's end. The reader then no longer
-/// checks the number of cells in a row, so that is done here, with a spare column.
+/// checks the number of cells in a row, so that is done here, with spare columns.
 FileGroup lenient_reader(const TableContext& context, const CsvLayout& layout, const std::vector<std::string>& files,
                          bool strict_quotes) {
   const size_t width = layout.names.size();
   constexpr size_t kSpare = 8;
-  FileGroup group = plain_reader(context, layout, files, width + kSpare);
-  std::ranges::move(padding_options(), std::back_inserter(group.options));
-  group.options.push_back(std::format("strict_mode={}", strict_quotes));
+  FileGroup group = layout.padded_reader(context.table.text, files, width + kSpare, strict_quotes);
   std::vector<std::string> cells;
-  for (size_t position = 0; position < width + kSpare; ++position) cells.push_back(cell(position));
+  for (size_t position = 0; position < width + kSpare; ++position) cells.push_back(csv_cell(position));
   const std::string whole =
-      std::format("(({} IS NOT NULL AND concat({}) = '') OR trim(concat({}), ' \t') = '')", cell(width - 1),
+      std::format("(({} IS NOT NULL AND concat({}) = '') OR trim(concat({}), ' \t') = '')", csv_cell(width - 1),
                   join_text(std::span(cells).subspan(width), ", "), join_text(cells, ", "));
   const std::string row = std::format("concat_ws({}, {})", quote_text(layout.delimiter), join_text(cells, ", "));
   const auto found = context.run(std::format("SELECT {} FROM {}", offender_sql(row, whole), group.source_with_files()));
@@ -85,7 +68,7 @@ FileGroup lenient_reader(const TableContext& context, const CsvLayout& layout, c
 
 /// Tries the strict reader first, which is the fastest, and sets each column's text.
 FileGroup working_reader(const TableContext& context, const CsvLayout& layout, const std::vector<std::string>& files) {
-  FileGroup group = plain_reader(context, layout, files, layout.names.size());
+  FileGroup group = layout.reader(context.table.text, files, layout.names.size());
   bool padded = false;
   try {
     context.run("SELECT count(*) FROM " + group.source());
@@ -98,11 +81,10 @@ FileGroup working_reader(const TableContext& context, const CsvLayout& layout, c
   }
   std::vector<std::string> nulls;
   for (const std::string& spelling : context.table.text.nulls) nulls.push_back(quote_text(spelling));
-  if (padded) nulls.emplace_back("''");
+  if (padded || layout.spaced) nulls.emplace_back("''");
   for (size_t position = 0; position < layout.names.size(); ++position) {
-    const std::string text = nulls.empty() ? cell(position)
-                                           : std::format("(CASE WHEN {0} NOT IN ({1}) THEN {0} END)", cell(position),
-                                                         join_text(nulls, ", "));
+    std::string text = layout.spaced ? std::format("ltrim({}, ' ')", csv_cell(position)) : csv_cell(position);
+    if (!nulls.empty()) text = std::format("(CASE WHEN {0} NOT IN ({1}) THEN {0} END)", text, join_text(nulls, ", "));
     group.columns.push_back({.name = layout.names[position], .text = text});
   }
   return group;
@@ -113,15 +95,16 @@ void handle_rows_that_are_no_data(const TableContext& context, FileGroup& group)
   const size_t width = group.columns.size();
   if (width == 1) return;
   std::vector<std::string> others;
-  for (size_t position = 1; position < width; ++position) others.push_back(cell(position));
+  for (size_t position = 1; position < width; ++position) others.push_back(csv_cell(position));
   const std::string is_row = std::format("CASE WHEN {0} > '!' THEN true ELSE trim(concat({0}, {1}), ' \t') <> '' END",
-                                         cell(0), join_text(others, ", "));
+                                         csv_cell(0), join_text(others, ", "));
   const std::string is_total =
-      std::format("({} AND (coalesce({}, '') = ''))", matches_sql(cell(0), "(?i)(grand )?totals?:?"),
+      std::format("({} AND (coalesce({}, '') = ''))", matches_sql(csv_cell(0), "(?i)(grand )?totals?:?"),
                   join_text(others, ", '') = '' OR coalesce("));
-  const auto found = context.run(std::format("SELECT NOT bool_and({}), count_if({}), {} FROM {}", is_row, is_total,
-                                             offender_sql(cell(0), "NOT " + is_total), group.source_with_files()));
-  if (found->GetValue(0, 0) == duckdb::Value::BOOLEAN(true)) group.filter = is_row;
+  const auto found = context.run(
+      std::format("SELECT count(CASE WHEN NOT {} THEN 1 END), count(CASE WHEN {} THEN 1 END), {} FROM {}", is_row,
+                  is_total, offender_sql(csv_cell(0), "NOT " + is_total), group.source_with_files()));
+  if (found->GetValue(0, 0).GetValue<uint64_t>() > 0) group.filter = is_row;
   const std::optional<Offender> total = to_offender(found->GetValue(2, 0));
   const std::string& name = group.columns.front().name;
   if (total && found->GetValue(1, 0).GetValue<uint64_t>() <= group.files.size() && !context.declared_type(name)) {

@@ -11,6 +11,7 @@ namespace {
 
 /// How far down a header is looked for.
 constexpr uint32_t kHeadRows = 32;
+constexpr size_t kMostColumns = 4096;
 
 using Row = std::vector<std::string>;
 
@@ -33,9 +34,14 @@ CsvLayout sniff(const TableContext& context, const std::string& file, const Text
   add_option(options, "quote", given.quote);
   add_option(options, "escape", given.escape);
   if (given.skip) options.push_back(std::format("skip={}", *given.skip));
-  const auto found = context.run(std::format(
-      "SELECT Delimiter, Quote, Escape, HasHeader FROM sniff_csv({}, {}, ignore_errors=true, strict_mode=false)",
-      quote_text(file_pattern(file)), join_text(options, ", ")));
+  const std::string call =
+      std::format("SELECT Delimiter, Quote, Escape, HasHeader, len(Columns) > 1 FROM sniff_csv({}, {}",
+                  quote_text(file_pattern(file)), join_text(options, ", "));
+  auto found = context.run(call + ", ignore_errors=true, strict_mode=false)");
+  if (!found->GetValue(4, 0).GetValue<bool>()) {
+    // It went by the first line, which may be a title.
+    if (auto strict = context.connection.Query(call + ")"); !strict->HasError()) found = std::move(strict);
+  }
   // A sample with no quotes says nothing of the rest.
   const auto mark = [&](size_t column, const std::string& usual) {
     const std::string text = found->GetValue(column, 0).ToString();
@@ -49,18 +55,19 @@ CsvLayout sniff(const TableContext& context, const std::string& file, const Text
 }
 
 /// The first rows below the skipped lines, each with as many cells as it has in the file.
-std::vector<Row> read_head(const TableContext& context, const std::string& file, CsvLayout layout) {
+std::vector<Row> read_head(const TableContext& context, const std::string& file, CsvLayout layout, size_t width = 64) {
   layout.header = false;
-  const auto cells =
-      context.run(std::format("FROM read_csv({}, {}, {}, all_varchar=true, strict_mode=false, hive_partitioning=false, "
-                              "sample_size={}) LIMIT {}",
-                              quote_text(file_pattern(file)), join_text(layout.options(context.table.text), ", "),
-                              join_text(padding_options(), ", "), kHeadRows, kHeadRows));
+  const FileGroup head = layout.padded_reader(context.table.text, {file}, width, false);
+  const auto cells = context.run(std::format("FROM {} LIMIT {}", head.source(), kHeadRows));
   std::vector<Row> rows(cells->RowCount());
   for (size_t row = 0; row < rows.size(); ++row) {
-    for (size_t column = 0; column < cells->ColumnCount() && !cells->GetValue(column, row).IsNull(); ++column) {
+    for (size_t column = 0; column < width && !cells->GetValue(column, row).IsNull(); ++column) {
       rows[row].push_back(cells->GetValue(column, row).ToString());
     }
+    if (rows[row].size() < width) continue;
+    if (width < kMostColumns) return read_head(context, file, layout, 4 * width);
+    throw Error(ErrorCode::BadSource, std::format("{} has {} columns or more", file, width),
+                "Check the table's delimiter.");
   }
   return rows;
 }
@@ -113,19 +120,29 @@ bool has_space_after_delimiters(const Row& row) {
 
 }  // namespace
 
-std::vector<std::string> CsvLayout::options(const TextOptions& given) const {
-  std::vector<std::string> options = file_options(given);
-  add_option(options, "delim", delimiter);
-  add_option(options, "quote", quote);
-  add_option(options, "escape", escape);
-  options.push_back(std::format("skip={}", skip));
-  options.push_back(std::format("header={}", header));
-  return options;
+std::string csv_cell(size_t position) {
+  return std::format(R"("/{}")", position);
 }
 
-std::vector<std::string> padding_options() {
+FileGroup CsvLayout::reader(const TextOptions& given, const std::vector<std::string>& files, size_t width) const {
+  FileGroup group{.function = "read_csv", .files = files, .options = file_options(given)};
+  add_option(group.options, "delim", delimiter);
+  add_option(group.options, "quote", quote);
+  add_option(group.options, "escape", escape);
+  std::vector<std::string> columns;
+  columns.reserve(width);
+  for (size_t position = 0; position < width; ++position) columns.push_back(csv_cell(position) + ": 'VARCHAR'");
+  group.options.push_back(
+      std::format("skip={}, header={}, auto_detect=false, columns={{{}}}", skip, header, join_text(columns, ", ")));
+  return group;
+}
+
+FileGroup CsvLayout::padded_reader(const TextOptions& given, const std::vector<std::string>& files, size_t width,
+                                   bool strict) const {
+  FileGroup group = reader(given, files, width);
   // The reader insists on some spelling of NULL.
-  return {"null_padding=true", "parallel=false", "nullstr='\x1e\x1f'"};
+  group.options.push_back(std::format("null_padding=true, parallel=false, nullstr='\x1e\x1f', strict_mode={}", strict));
+  return group;
 }
 
 CsvLayout find_csv_layout(const TableContext& context, const std::string& file) {
@@ -136,16 +153,13 @@ CsvLayout find_csv_layout(const TableContext& context, const std::string& file) 
   if (!rows.front().empty() && rows.front().front().starts_with("```")) {
     throw Error(ErrorCode::BadSource, std::format("{} starts with a Markdown code fence", file), "Remove the fences.");
   }
-  if (const size_t header = given.skip ? 0 : find_header(rows); header > 0) {
+  if (const size_t header = given.skip || given.header == false ? 0 : find_header(rows); header > 0) {
     given.skip = lines_above(context, file, layout, rows[header]);
     layout = sniff(context, file, given);
     rows = read_head(context, file, layout);
   }
-  if (!given.delimiter && layout.delimiter.size() == 1 && std::ranges::all_of(rows, has_space_after_delimiters)) {
-    layout.delimiter += ' ';
-    rows = read_head(context, file, layout);
-  }
   GALENA_ASSERT(!rows.empty());
+  layout.spaced = layout.header && has_space_after_delimiters(rows.front());
   for (const std::string& cell : rows.front()) layout.names.emplace_back(layout.header ? trimmed(cell) : "");
   return layout;
 }

@@ -15,17 +15,22 @@ struct CsvLayout {
   std::string escape;
   uint32_t skip = 0;
   bool header = true;
+  bool spaced = false;             // written "a, b, c", so the spaces before a value are no part of it
   std::vector<std::string> names;  // as written but trimmed; empty where there is none
   auto operator<=>(const CsvLayout&) const = default;
 
-  /// The options of DuckDB's reader that say this, apart from the columns.
-  std::vector<std::string> options(const TextOptions& given) const;
+  /// Reads `width` cells of each row as text, an empty one being NULL. The group's columns are not set.
+  FileGroup reader(const TextOptions& given, const std::vector<std::string>& files, size_t width) const;
+  /// The same for rows that may be short: a missing cell is NULL and an empty one ''. Unless `strict`, it also takes
+  /// mixed line ends and stray quotes, and drops the cells past `width`.
+  FileGroup padded_reader(const TextOptions& given, const std::vector<std::string>& files, size_t width,
+                          bool strict) const;
 };
+
+/// SQL for a cell of those readers, under a name that no partition's folder can have.
+std::string csv_cell(size_t position);
 
 /// Finds what the table's options leave open. A file that holds nothing has no names. Throws Error(BadSource).
 CsvLayout find_csv_layout(const TableContext& context, const std::string& file);
-
-/// Options under which rows may be short, their missing cells being NULL and their empty ones ''.
-std::vector<std::string> padding_options();
 
 }  // namespace galena

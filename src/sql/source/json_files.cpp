@@ -54,9 +54,8 @@ std::vector<std::vector<std::string>> sort_by_spelling(const TableContext& conte
   return sorted;
 }
 
-/// With formats of its own choosing, the reader would guess the order of day and month.
 std::unique_ptr<duckdb::MaterializedQueryResult> infer_columns(const TableContext& context, FileGroup group) {
-  group.options.emplace_back("sample_size=-1, maximum_sample_files=-1, dateformat='iso', timestampformat='iso'");
+  group.options.emplace_back("sample_size=-1, maximum_sample_files=-1");
   auto found = context.run(std::format("FROM {} LIMIT 0", group.source()));
   if (found->names == duckdb::vector<std::string>{"json"}) {
     // Records with many or rare keys were taken for one map.
@@ -71,11 +70,12 @@ FileGroup read_group(const TableContext& context, const std::vector<std::string>
   const auto inferred = infer_columns(context, group);
   std::vector<std::string> columns;
   std::vector<TextColumn> texts;
+  std::vector<std::string> nested;
   for (size_t position = 0; position < inferred->names.size(); ++position) {
     const std::string key = quote_name(inferred->names[position]);
     const LogicalType& type = inferred->types[position];
     GroupColumn column{.name = std::string(trimmed(inferred->names[position])), .type = type, .value = key};
-    // The reader rounds what its type cannot hold, so wherever that may happen it hands over the text.
+    // The reader rounds numbers and guesses the order of day and month, so there it hands over the text.
     const bool may_round = type.id() == Id::DOUBLE || type.IsTemporal();
     if (type == LogicalType::VARCHAR || may_round || (context.declared_type(column.name) && !type.IsNested())) {
       column.text = key;
@@ -83,10 +83,13 @@ FileGroup read_group(const TableContext& context, const std::vector<std::string>
           {position,
            {.scope = may_round ? Scope::Required : Scope::SpelledDates, .type = may_round ? type : LogicalType()}});
     }
+    if (type.IsNested()) nested.push_back(std::format("count({})", key));
     columns.push_back(std::format("{}: {}", key, quote_text(column.text.empty() ? type.ToString() : "VARCHAR")));
     group.columns.push_back(std::move(column));
   }
   group.options.push_back(std::format("records=true, columns={{{}}}", join_text(columns, ", ")));
+  // Dates within nested values are read as ISO alone. Any other spelling fails here rather than in a query.
+  if (!nested.empty()) context.run(std::format("SELECT {} FROM {}", join_text(nested, ", "), group.source()));
   settle_text_types(context, group, std::move(texts));
   return group;
 }
