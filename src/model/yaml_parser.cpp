@@ -26,6 +26,11 @@ int open_brackets(std::string_view text) {
   return static_cast<int>(std::ranges::count(text, '(') - std::ranges::count(text, ')'));
 }
 
+Error cut_short(const YamlNode& node) {
+  return model_error(node.line, std::format("YAML cuts '{}' short at the comma", node.scalar),
+                     std::string(kQuoteRemedy));
+}
+
 /// Inside {} and [], YAML cuts `round(x, 2)` at the comma. This joins the pieces where nothing can have been lost.
 /// In a map, `nodes` holds keys and values in turn, and the pieces are keys with no value.
 void mend_commas(std::vector<YamlNode>& nodes, bool is_map) {
@@ -41,13 +46,12 @@ void mend_commas(std::vector<YamlNode>& nodes, bool is_map) {
     for (int open = is_value && !node.quoted ? open_brackets(node.scalar) : 0; open > 0 && next < nodes.size();
          next += stride) {
       if (is_map && nodes[next + 1].kind != Kind::Empty) break;
-      if (!can_mend || !is_bare(nodes[next])) {
-        throw model_error(node.line, std::format("YAML cuts '{}' short at the comma", node.scalar),
-                          std::string(kQuoteRemedy));
-      }
+      if (!can_mend || !is_bare(nodes[next])) throw cut_short(node);
       node.scalar += ", " + nodes[next].scalar;
       open += open_brackets(nodes[next].scalar);
     }
+    const bool cut_in_quotes = is_value && !node.quoted && std::ranges::count(node.scalar, '\'') % 2 == 1;
+    if (cut_in_quotes && is_map && next < nodes.size() && nodes[next + 1].kind == Kind::Empty) throw cut_short(node);
     mended.push_back(std::move(node));
   }
   nodes = std::move(mended);
