@@ -101,13 +101,6 @@ Listing to_listing(std::span<const BuildEstimate> estimates, bool for_people) {
   return listing;
 }
 
-template <class Item>
-std::string models_json(const std::vector<Item>& items) {
-  Json models = Json::array();
-  for (const Item& item : items) models.push_back(to_json(item));
-  return to_line({{"models", std::move(models)}});
-}
-
 }  // namespace
 
 void build_command(Invocation& call, const std::string& model) {
@@ -116,7 +109,7 @@ void build_command(Invocation& call, const std::string& model) {
     return call.project().build(model, progress);
   }();
   if (call.out.format == Format::Json) {
-    call.out.text += models_json(reports);
+    call.out.text += models_line(reports, to_json);
   } else if (call.out.format == Format::Csv) {
     write_listing(call.out, to_listing(reports));
   } else {
@@ -131,7 +124,7 @@ void dry_run_command(Invocation& call, const std::string& model) {
     return call.project().estimate(model, progress);
   }();
   if (call.out.format == Format::Json) {
-    call.out.text += models_json(estimates);
+    call.out.text += models_line(estimates, to_json);
     return;
   }
   write_listing(call.out, to_listing(estimates, call.out.format == Format::Table));

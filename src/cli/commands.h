@@ -13,6 +13,7 @@ namespace galena {
 
 /// What every command has: the options before it, the output, and the project once it is needed.
 struct Invocation {
+  std::string program;  // as the user typed it
   std::filesystem::path folder = ".";
   ProjectOptions options;
   Output out;
@@ -38,5 +39,9 @@ bool query_command(Invocation& call, const QueryArguments& arguments);
 void explain_command(Invocation& call, const std::string& sql);
 void build_command(Invocation& call, const std::string& model);
 void dry_run_command(Invocation& call, const std::string& model);
+void status_command(Invocation& call, const std::string& model);
+/// `folder` is relative to the invocation's.
+void demo_command(Invocation& call, const std::filesystem::path& folder);
+void init_command(Invocation& call, const std::vector<std::string>& sources);
 
 }  // namespace galena

@@ -22,6 +22,8 @@ struct Arguments {
   bool dry_run = false;
   QueryArguments query;
   std::string sql;
+  std::string demo_folder = "demo";
+  std::vector<std::string> sources;
   bool succeeded = true;
 };
 
@@ -50,6 +52,14 @@ void add_common_options(CLI::App& app, Invocation& call) {
 }
 
 void add_commands(CLI::App& app, Invocation& call, Arguments& arguments) {
+  CLI::App* demo = app.add_subcommand("demo", "Make sample data, build it, and run queries with and without the cube");
+  demo->add_option("DIR", arguments.demo_folder, "A new or empty folder (default: demo)");
+  demo->callback([&] { demo_command(call, arguments.demo_folder); });
+
+  CLI::App* init = app.add_subcommand("init", "Write a galena.yaml inferred from the data");
+  init->add_option("FILE", arguments.sources, "Parquet, CSV or JSON Lines files, folders or globs")->required();
+  init->callback([&] { init_command(call, arguments.sources); });
+
   CLI::App* build = app.add_subcommand("build", "Bring indexes up to date, doing only what is missing or stale");
   build->add_option("MODEL", arguments.model, "The model to build (default: all)");
   build->add_flag("--dry-run", arguments.dry_run, "Estimate each index's rows and bytes, and build nothing");
@@ -69,7 +79,11 @@ void add_commands(CLI::App& app, Invocation& call, Arguments& arguments) {
   explain->add_option("SQL", arguments.sql, "One SELECT")->required();
   explain->callback([&] { explain_command(call, arguments.sql); });
 
-  for (CLI::App* command : {build, query, explain}) add_format(*command, call.out);
+  CLI::App* status = app.add_subcommand("status", "List the models, indexes and segments, and say what is stale");
+  status->add_option("MODEL", arguments.model, "The model to show (default: all)");
+  status->callback([&] { status_command(call, arguments.model); });
+
+  for (CLI::App* command : {build, query, explain, status}) add_format(*command, call.out);
 }
 
 /// Names the first word that is no command or option, with the nearest that is.
@@ -146,7 +160,7 @@ int exit_code(Invocation& call, int argc, char** argv) {
 }  // namespace
 
 void run_command_line(int argc, char** argv) {
-  Invocation call;
+  Invocation call{.program = argc > 0 ? argv[0] : "galena"};
   // All that must last is on disk by now, so the project is left open rather than taken apart.
   std::_Exit(exit_code(call, argc, argv));
 }

@@ -15,13 +15,13 @@ namespace {
 // Half leaves room for the page cache, which holds the sources and the parts.
 constexpr uint64_t kDefaultMemoryShare = 2;
 
+}  // namespace
+
 MachineLimits limits_for(const ProjectOptions& options) {
   MachineLimits limits = machine_limits();
   limits.memory_bytes = options.memory_bytes.value_or(limits.memory_bytes / kDefaultMemoryShare);
   return limits;
 }
-
-}  // namespace
 
 struct Project::State {
   State(const std::filesystem::path& folder, const MachineLimits& limits)
@@ -91,6 +91,12 @@ std::vector<BuildEstimate> Project::estimate(const std::string& model, Progress&
   std::vector<BuildEstimate> estimates;
   for (const size_t at : state_->checked_models(model)) estimates.push_back(estimate_build(state_->jobs, at, progress));
   return estimates;
+}
+
+std::vector<ModelStatus> Project::status(const std::string& model) {
+  std::vector<ModelStatus> models;
+  for (const size_t at : state_->select_models(model)) models.push_back(model_status(state_->jobs, at));
+  return models;
 }
 
 std::unique_ptr<Session> Project::connect() {

@@ -9,6 +9,8 @@
 
 #include "jobs/build.h"
 #include "jobs/estimate.h"
+#include "project/status.h"
+#include "sql/machine.h"
 #include "sql/session.h"
 
 namespace galena {
@@ -16,6 +18,9 @@ namespace galena {
 struct ProjectOptions {
   std::optional<uint64_t> memory_bytes;  // by default, a share of what the machine or its cgroup allows
 };
+
+/// The memory and threads that a project opened with `options` may use.
+MachineLimits limits_for(const ProjectOptions& options);
 
 /// The one facade that every front end calls. Threads may share it. An empty `model` means every model.
 class Project {
@@ -26,6 +31,7 @@ class Project {
 
   std::vector<BuildReport> build(const std::string& model, Progress& progress);
   std::vector<BuildEstimate> estimate(const std::string& model, Progress& progress);
+  std::vector<ModelStatus> status(const std::string& model);
   std::unique_ptr<Session> connect();
 
  private:
