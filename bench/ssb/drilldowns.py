@@ -42,10 +42,15 @@ class Generator:
             column: [value for (value,) in rollups.sql(f"SELECT DISTINCT {column} FROM {table} ORDER BY 1").fetchall()]
             for column, table in homes.items()
         }
+        self.cells = {  # some rows of each rollup
+            table: rollups.sql(f"SELECT {names} FROM {table} ORDER BY hash({names}), {names} LIMIT 3000").fetchall()
+            for table, columns in self.dimensions.items()
+            for names in [", ".join(columns)]
+        }
 
-    def condition(self, column: str) -> tuple[str, str]:
+    def condition(self, column: str, admitted: int | str) -> tuple[str, str]:
         form, count = self.random.choice([("= {}", 1), ("= {}", 1), ("IN ({}, {}, {})", 3), ("BETWEEN {} AND {}", 2)])
-        values = sorted(self.random.choices(self.values[column], k=count))
+        values = sorted([admitted, *self.random.choices(self.values[column], k=count - 1)])
         if isinstance(values[0], int):
             return (f"{column} {form.format(*values)}",) * 2
         texts = [quote_text(value) for value in values]
@@ -54,7 +59,8 @@ class Generator:
 
     def one(self) -> DrillDown:
         random = self.random
-        available = random.choice(list(self.dimensions.values()))
+        drawn, available = random.choice(list(self.dimensions.items()))
+        cell = dict(zip(available, random.choice(self.cells[drawn]), strict=True))  # so that some row passes
         groups = random.sample(available, random.randint(0, 2))
         filtered = random.sample([column for column in available if column not in groups], random.randint(1, 2))
         rollup = next(table for table, columns in self.dimensions.items() if {*groups, *filtered} <= {*columns})
@@ -68,7 +74,7 @@ class Generator:
             return f"SELECT {select} FROM {tables} WHERE {' AND '.join(conditions)}{tail}"
 
         measure = random.choice(list(MEASURES))
-        on_star, on_rollup = zip(*map(self.condition, filtered), strict=True)
+        on_star, on_rollup = zip(*(self.condition(column, cell[column]) for column in filtered), strict=True)
         return DrillDown(
             write(measure, " ".join(["lineorder", *joins]), on_star),
             write(MEASURES[measure], rollup, on_rollup),
