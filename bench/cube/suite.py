@@ -58,7 +58,6 @@ def base_cuboid_sql(dimensions: list[str]) -> list[str]:
     texts = [name for name in dimensions if name in TEXTS]
     columns = ", ".join(f"{name}::{name}_t AS {name}" if name in texts else name for name in dimensions)
     return [
-        "BEGIN",
         "SET preserve_insertion_order = false",
         f"CREATE TEMP TABLE grouped AS SELECT {', '.join(dimensions)}, sum(cents)::BIGINT AS cents,"
         " sum(items)::BIGINT AS items, count(*) AS n FROM 'orders.parquet' GROUP BY ALL",
@@ -85,7 +84,7 @@ def group_by_cube_sql(dimensions: list[str]) -> list[str]:
 
 def run_peer(bench: Workbench, name: str, statements: list[str], limit_seconds: float = 86400) -> tuple[Usage, int]:
     script, database = bench.folder / f"{name}.sql", bench.folder / f"{name}.db"
-    script.write_text("".join(f"{statement};\n" for statement in [*statements, "COMMIT", "CHECKPOINT"]))
+    script.write_text("".join(f"{statement};\n" for statement in [*statements, "CHECKPOINT"]))
     usage = timing.run(duckdb_shell(database, "-f", script), bench.folder, limit_seconds=limit_seconds)
     return usage, database.stat().st_size
 

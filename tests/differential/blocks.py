@@ -206,10 +206,12 @@ class Block:
     def group_by(self) -> str:
         return f" GROUP BY {listed([group.sql for group in self.groups])}" if self.groups else ""
 
-    def sql(self, outputs: list[Expr] | None = None, group_by: str | None = None, named: bool = True) -> str:
+    def sql(
+        self, outputs: list[Expr] | None = None, group_by: str | None = None, named: bool = True, ending: str = ""
+    ) -> str:
         """The statement. With `named`, its columns are c0, c1..."""
         outputs = self.outputs() if outputs is None else outputs
         items = [f"{output.sql} AS c{at}" if named else output.sql for at, output in enumerate(outputs)]
         tail = (self.group_by() if group_by is None else group_by) + (f"⟦ HAVING {self.having}⟧" * bool(self.having))
-        self.last_rows, select, tail = self.rows(listed(items), tail)
+        self.last_rows, select, tail = self.rows(listed(items), tail + ending)
         return f"SELECT {select} {self.last_rows}{tail}"

@@ -10,6 +10,7 @@ from tests.differential.model import Model, aggregate_of
 from tests.differential.schema import OUTSIDE
 
 DIRECTIONS = ["", "", " DESC", " DESC", " NULLS FIRST", " DESC NULLS FIRST", " ASC NULLS LAST"]
+LIMITS = ["", " LIMIT [[1|3|10|0]]", " LIMIT [[1|3|10]]", " LIMIT [[2|5]] OFFSET [[0|1|4]]", " LIMIT [[10|50]]%"]
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class QueryWriter:
         weights: dict[Callable[[], str], int] = {
             self.plain: 34,
             self.ordered: 14,
+            self.hidden_order: 4,
             self.hidden_groups: 4,
             self.distinct: 4,
             self.grouping_sets: 6,
@@ -71,7 +73,7 @@ class QueryWriter:
         keys = [
             key + choose.pick(DIRECTIONS) for key in choose.some(exact, len(exact) if total else 1, len(exact) or 1)
         ]
-        limit = choose.pick(["", " LIMIT [[1|3|10|0]]", " LIMIT [[2|5]] OFFSET [[0|1|4]]", " LIMIT [[10|50]]%"]) * total
+        limit = choose.pick(LIMITS) * total
         return f"⟦ ORDER BY {', '.join(keys)}{choose.fill(limit)}⟧" if keys else ""
 
     def plain(self) -> str:
@@ -86,6 +88,17 @@ class QueryWriter:
     def ordered(self) -> str:
         block = self.block().fill(least_groups=1)
         return block.sql() + self.order_by(block.outputs())
+
+    def hidden_order(self) -> str:
+        """Sorted first by something that is not selected."""
+        choose, block = self.choose, self.block().fill(least_groups=1)
+        block.aggregates = [aggregate for aggregate in block.aggregates if aggregate.exact]
+        texts = [group.within("{} COLLATE NOCASE") for group in block.groups if group.domain.family == "text"]
+        key = choose.pick([block.aggregate(), choose.pick(block.groups), *texts])
+        outputs = choose.some(block.outputs(), 1, 3)
+        keys = [key.sql if key.exact else "count(*)", *(f"c{at}" for at in range(len(outputs)))]
+        order = ", ".join(key + choose.pick(DIRECTIONS) for key in keys)
+        return block.sql(outputs, ending=f"⟦ ORDER BY {order}{choose.fill(choose.pick(LIMITS))}⟧")
 
     def hidden_groups(self) -> str:
         """Keys that are not selected: constant, volatile, or such that any member of a group could stand for it."""

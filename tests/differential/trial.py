@@ -13,7 +13,7 @@ from tests.differential.expressions import Chooser
 from tests.differential.from_clause import FLAT_VIEW, flat_query
 from tests.differential.model import Model
 from tests.differential.queries import Query, QueryWriter, unmarked
-from tests.differential.schema import FACT, Schema
+from tests.differential.schema import Schema
 from tools.harness import GALENA, Answer, Failure, Oracle, Project, Result
 
 QUERIES_PER_SEED = 200
@@ -100,6 +100,7 @@ class Trial:
         self.seed = seed
         self.project = Project(scratch / f"seed-{seed}")
         self.tally = Tally()
+        self.stale = False
         self.random = random = Random(seed)
         self.schema = Schema(random)
         choose = Chooser(random, random)
@@ -111,7 +112,7 @@ class Trial:
         self.schema.add_outside_table([term.expr for model in self.models for term in model.dimensions])
 
     def build(self) -> None:
-        """Builds the project. Some facts may come late, so that its segments are of two builds."""
+        """Builds the project. A table may then gain a file, which a second build mostly takes in."""
         folder = self.project.folder
         shutil.rmtree(folder, ignore_errors=True)
         config = {
@@ -120,16 +121,19 @@ class Trial:
             "models": {f"model{number}": model.config() for number, model in enumerate(self.models)},
         }
         sql = "\n".join(table.sql() for table in self.schema.tables)
-        late = self.random.random() < 0.2
-        if late:
-            sql += f"\nCREATE TABLE late AS FROM {FACT} WHERE hash(day) % 4 = 0;"
-            sql += f"\nDELETE FROM {FACT} WHERE hash(day) % 4 = 0;"
+        grown = self.random.choice([self.schema.fact, *self.schema.tables]) if self.random.random() < 0.3 else None
+        if grown:
+            condition = f"hash({next(iter(grown.domains))}) % 4 = 0"
+            sql += f"\nCREATE TABLE late AS FROM {grown.name} WHERE {condition};"
+            sql += f"\nDELETE FROM {grown.name} WHERE {condition};"
         Project.create(folder, config, sql)
         (folder / "tables.sql").write_text(sql)
         self.project.build()
-        if late:
-            (folder / "late.parquet").rename(folder / f"{FACT}_late.parquet")
-            self.project.build()
+        if grown:
+            (folder / "late.parquet").rename(folder / f"{grown.name}_late.parquet")
+            self.stale = self.random.random() < 0.1
+            if not self.stale:
+                self.project.build()
 
     def queries(self) -> list[Query]:
         """Some shapes come several times with new literals, which a cache of plans must tell apart."""
@@ -207,7 +211,7 @@ class Trial:
             self.report(judge, query, history, problem)
         elif isinstance(got, Result) and got.route != "source":
             self.tally.counts["routed"] += 1
-        elif isinstance(got, Result) and query.routable and not judge.settings:
+        elif isinstance(got, Result) and query.routable and not (judge.settings or self.stale):
             self.tally.missed_routes.append(f"seed {self.seed}, {query.shape}: {unmarked(query.marked_sql)}")
 
 
