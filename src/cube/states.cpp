@@ -14,7 +14,9 @@ namespace {
 using enum MeasureKind;
 
 /// How many rows ahead a group's cells are fetched: enough to keep all of a core's misses in flight.
-constexpr size_t kAhead = 24;
+constexpr size_t kAhead = 48;
+/// Cells that take no more are in the nearest caches already.
+constexpr size_t kCachedBytes = 128 << 10;
 /// The most sums that one pass over the rows updates.
 constexpr size_t kFusedSums = 4;
 /// What the allocator adds to a summary.
@@ -25,6 +27,10 @@ constexpr BatchBuffer<int64_t> kOnes = [] {
   ones.fill(1);
   return ones;
 }();
+
+constexpr bool is_sum(MeasureKind kind) {
+  return kind == Rows || kind == IntegerSum;
+}
 
 /// Min and Max both keep the greatest unsigned `value ^ mask`, for which 0 is the state over no input.
 constexpr int64_t extreme_mask(MeasureKind kind) {
@@ -53,9 +59,11 @@ void for_each_valid(const Targets& targets, const uint8_t* valid, Visit visit) {
 States::States(std::span<const MeasureSpec> measures) {
   GALENA_ASSERT(!measures.empty() && measures[0].kind == Rows);
   measures_.reserve(measures.size());
-  for (const MeasureSpec& spec : measures) {
-    measures_.push_back({.spec = spec, .cell = stride_});
-    if (spec.kind != Nulls && !has_summary(spec.kind)) ++stride_;
+  // The sums' cells come first and in order, which add_sums() relies on.
+  for (const MeasureSpec& spec : measures) measures_.push_back({.spec = spec, .cell = is_sum(spec.kind) ? stride_++ : 0});
+  for (Measure& measure : measures_) {
+    const MeasureKind kind = measure.spec.kind;
+    if (kind == FloatSum || kind == Min || kind == Max) measure.cell = stride_++;
   }
 }
 
@@ -105,37 +113,39 @@ size_t States::find_used(size_t first, size_t end, Slot* out) const {
   return count;
 }
 
-void States::wrapped(Measure& measure, Slot slot, int64_t value) {
-  side(measure.carries, slot) += value < 0 ? -1 : 1;
-}
-
-inline void States::add_to_sum(Measure& measure, Slot slot, int64_t& cell, int64_t value) {
-  if (__builtin_add_overflow(cell, value, &cell)) [[unlikely]] {
-    wrapped(measure, slot, value);
-  }
+void States::wrapped(Measure& measure, Slot slot, int64_t cell) {
+  side(measure.carries, slot) += cell < 0 ? 1 : -1;
 }
 
 template <size_t kCount, bool kListed>
 void States::add_sums(const Targets& targets, const Addend* addends) {
   // Copies, which the compiler need not read again after each store.
   std::array<const int64_t*, kCount> values{};
-  std::array<size_t, kCount> offsets{};
-  for (size_t k = 0; k < kCount; ++k) {
-    values[k] = addends[k].values;
-    offsets[k] = addends[k].measure->cell;
-  }
-  int64_t* const cells = cells_.data();
+  for (size_t k = 0; k < kCount; ++k) values[k] = addends[k].values;
+  int64_t* const cells = cells_.data() + addends[0].measure->cell;
   const size_t stride = stride_;
-  const auto [slots, rows] = targets;
-
-  for (size_t i = 0; i < std::min(kAhead, slots.size()); ++i) prefetch(slots[i]);
-  for (size_t i = 0; i < slots.size(); ++i) {
-    if (i + kAhead < slots.size()) __builtin_prefetch(cells + (slots[i + kAhead] * stride));
+  const Slot* const slots = targets.slots.data();
+  const uint16_t* const rows = targets.rows;
+  const size_t count = targets.slots.size();
+  const auto add_row = [&](size_t i) {
     const size_t row = kListed ? rows[i] : i;
     int64_t* group = cells + (slots[i] * stride);
 #pragma GCC unroll 4
-    for (size_t k = 0; k < kCount; ++k) add_to_sum(*addends[k].measure, slots[i], group[offsets[k]], values[k][row]);
+    for (size_t k = 0; k < kCount; ++k) {
+      if (__builtin_add_overflow(group[k], values[k][row], &group[k])) [[unlikely]] {
+        wrapped(*addends[k].measure, slots[i], group[k]);
+      }
+    }
+  };
+  size_t i = 0;
+  if (cells_.bytes() > kCachedBytes) {
+    for (size_t first = 0; first < std::min(kAhead, count); ++first) prefetch(slots[first]);
+    for (; i + kAhead < count; ++i) {
+      __builtin_prefetch(cells + (slots[i + kAhead] * stride));
+      add_row(i);
+    }
   }
+  for (; i < count; ++i) add_row(i);
 }
 
 void States::add_sums(const Targets& targets, std::span<const Addend> addends) {
@@ -210,7 +220,7 @@ void States::add(const Targets& targets, const BatchStates& batch) {
   size_t count = 0;
   for (size_t i = 0; i < measures_.size(); ++i) {
     const MeasureKind kind = measures_[i].spec.kind;
-    if (kind != Rows && kind != IntegerSum) continue;
+    if (!is_sum(kind)) continue;
     const int64_t* values = batch.inputs[i].integers;
     addends[count++] = {&measures_[i], kind == Rows && (!stored || values == nullptr) ? kOnes.data() : values};
     if (count == kFusedSums) add_sums(targets, {addends.data(), std::exchange(count, 0)});
@@ -250,8 +260,9 @@ void States::absorb_cells(Slot slot, const int64_t* given) {
   int64_t* cells = cells_of(slot);
   for (Measure& measure : measures_) {
     const MeasureKind kind = measure.spec.kind;
-    if (kind == Rows || kind == IntegerSum) {
-      add_to_sum(measure, slot, cells[measure.cell], given[measure.cell]);
+    if (is_sum(kind)) {
+      int64_t& cell = cells[measure.cell];
+      if (__builtin_add_overflow(cell, given[measure.cell], &cell)) wrapped(measure, slot, cell);
     } else if (kind == FloatSum) {
       add_float(cells[measure.cell], std::bit_cast<double>(given[measure.cell]));
     } else if (kind == Min || kind == Max) {

@@ -84,8 +84,8 @@ class States {
   template <class T>
   T& side(ZeroedArray<T>& array, Slot slot);
 
-  void add_to_sum(Measure& measure, Slot slot, int64_t& cell, int64_t value);
-  [[gnu::cold, gnu::noinline]] void wrapped(Measure& measure, Slot slot, int64_t value);
+  /// Notes that a sum overflowed, leaving `cell`.
+  [[gnu::cold, gnu::noinline]] void wrapped(Measure& measure, Slot slot, int64_t cell);
   template <size_t kCount, bool kListed>
   void add_sums(const Targets& targets, const Addend* addends);
   void add_sums(const Targets& targets, std::span<const Addend> addends);
