@@ -126,7 +126,9 @@ void complete_names(std::vector<GroupColumn>& columns) {
   }
 }
 
-FileGroup read_group(const TableContext& context, const CsvLayout& layout, const std::vector<std::string>& files) {
+/// Files with one layout may still spell their values differently, and are then halved until they agree.
+void add_groups(const TableContext& context, const CsvLayout& layout, const std::vector<std::string>& files,
+                std::vector<FileGroup>& groups) {
   FileGroup group = working_reader(context, layout, files);
   complete_names(group.columns);
   handle_rows_that_are_no_data(context, group);
@@ -134,21 +136,25 @@ FileGroup read_group(const TableContext& context, const CsvLayout& layout, const
   for (size_t position = 0; position < group.columns.size(); ++position) {
     columns.push_back({position, {.comma_separated = layout.delimiter.starts_with(',')}});
   }
-  settle_text_types(context, group, std::move(columns));
+  if (!settle_text_types(context, group, std::move(columns)) && files.size() > 1) {
+    const auto middle = files.begin() + (std::ssize(files) / 2);
+    add_groups(context, layout, {files.begin(), middle}, groups);
+    add_groups(context, layout, {middle, files.end()}, groups);
+    return;
+  }
   // A delimiter at the end of every line makes no column.
   while (layout.header && group.columns.size() > 1 && layout.names[group.columns.size() - 1].empty() &&
          group.columns.back().type == LogicalType::SQLNULL) {
     group.columns.pop_back();
   }
-  return group;
+  groups.push_back(std::move(group));
 }
 
 }  // namespace
 
 std::vector<FileGroup> group_csv_files(const TableContext& context, std::span<const std::string> files) {
   std::vector<FileGroup> groups;
-  for (const auto& [layout, members] : sort_by_layout(context, files))
-    groups.push_back(read_group(context, layout, members));
+  for (const auto& [layout, members] : sort_by_layout(context, files)) add_groups(context, layout, members, groups);
   return groups;
 }
 

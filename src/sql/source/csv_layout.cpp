@@ -103,11 +103,14 @@ size_t find_header(const std::vector<Row>& rows) {
   return (sure ? header : std::ranges::find_if(rows, filled)) - rows.begin();
 }
 
-/// The reader counts empty lines when it skips, though it gives no rows for them.
+/// The reader gives no rows for empty lines, yet counts them when it skips and would take one for the header.
 uint32_t lines_above(const TableContext& context, const std::string& file, CsvLayout layout, const Row& header) {
-  for (uint32_t lines = 2 * kHeadRows; lines > 0; --lines, ++layout.skip) {
+  bool reached = false;
+  for (uint32_t lines = 0; lines < 2 * kHeadRows; ++lines, ++layout.skip) {
     const std::vector<Row> rows = read_head(context, file, layout);
-    if (!rows.empty() && rows.front() == header) return layout.skip;
+    const bool at_header = !rows.empty() && rows.front() == header;
+    if (reached && !at_header) return layout.skip - 1;
+    reached = at_header;
   }
   throw Error(ErrorCode::BadSource, std::format("{}: cannot tell where the table starts", file),
               "Set the table's skip to the number of lines above the header.");
@@ -153,8 +156,10 @@ CsvLayout find_csv_layout(const TableContext& context, const std::string& file) 
   if (!rows.front().empty() && rows.front().front().starts_with("```")) {
     throw Error(ErrorCode::BadSource, std::format("{} starts with a Markdown code fence", file), "Remove the fences.");
   }
-  if (const size_t header = given.skip || given.header == false ? 0 : find_header(rows); header > 0) {
-    given.skip = lines_above(context, file, layout, rows[header]);
+  const size_t header = given.skip || given.header == false ? 0 : find_header(rows);
+  const uint32_t skip = header > 0 || layout.header ? lines_above(context, file, layout, rows[header]) : layout.skip;
+  if (skip != layout.skip) {
+    given.skip = skip;
     layout = sniff(context, file, given);
     rows = read_head(context, file, layout);
   }

@@ -68,6 +68,10 @@ class ReadingList {
       readings_.push_back({type, {cast, std::format("({} AND TRY_{} IS NOT NULL)", looks_like(kInteger), cast)}});
     }
     add(LogicalType::DOUBLE, text_, looks_like(kFloat));
+    // Digits too many for any type of number are a code.
+    readings_.push_back({.type = LogicalType::DOUBLE,
+                         .conversion = {.exact = std::format("({} AND strlen({}) <= 38)", looks_like(kFloat), text_)},
+                         .rounds = true});
   }
 
   /// `thousands` holds the marks that may stand between groups of three digits.

@@ -16,6 +16,7 @@ struct Reading {
   duckdb::LogicalType type;
   Conversion conversion;
   Convention convention = Convention::None;
+  bool rounds = false;  // it is the reading before it without the proof of exactness, and an error if it is the best
 };
 
 struct ReadingRules {

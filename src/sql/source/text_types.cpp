@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <map>
 #include <ranges>
 #include <set>
 
@@ -23,7 +24,9 @@ struct Search {
   std::vector<Reading> readings;
   std::vector<size_t> alive;      // in `readings`
   std::vector<Offender> untried;  // values that `alive` has yet to be tried on
+  std::map<size_t, Offender> ruled_out_by;
   Offender example;
+  bool mixed = false;  // a value that is a date or number by itself made the column text
   bool proved = false;
 
   const Reading& best() const { return readings[alive.front()]; }
@@ -37,6 +40,21 @@ struct Search {
         result.push_back(index);
     }
     return result;
+  }
+
+  /// `fits` is by reading.
+  void learn(const Offender& value, const std::vector<bool>& fits) {
+    const LogicalType before = best().type;
+    if (!fits[alive.front()] || example.file.empty()) example = value;
+    for (const size_t index : alive) {
+      if (!fits[index]) ruled_out_by.emplace(index, value);
+    }
+    std::erase_if(alive, [&](size_t index) { return !fits[index]; });
+    if (alive.empty()) throw lossy_value_error(column->name, value, rules.type);
+    for (size_t index = 0; best().type == LogicalType::VARCHAR && index < fits.size(); ++index) {
+      const LogicalType& type = readings[index].type;
+      mixed |= fits[index] && ((type.IsTemporal() && before.IsTemporal()) || (type.IsNumeric() && before.IsNumeric()));
+    }
   }
 
   bool allows(Convention convention) const {
@@ -76,12 +94,9 @@ void rule_out(const TableContext& context, const std::vector<Search*>& batch) {
   auto row = result->begin();
   for (Search* search : batch) {
     for (const Offender& value : std::exchange(search->untried, {})) {
-      const bool had_choice = search->best().type != LogicalType::VARCHAR;
-      if (std::erase_if(search->alive, [&](size_t index) { return !(*row).GetValue<bool>(index); }) > 0 && had_choice) {
-        search->example = value;
-      }
-      if (search->alive.empty()) throw lossy_value_error(search->column->name, value, search->rules.type);
-      if (search->example.file.empty()) search->example = value;
+      std::vector<bool> fits(tests.size());
+      for (size_t index = 0; index < fits.size(); ++index) fits[index] = (*row).GetValue<bool>(index);
+      search->learn(value, fits);
       ++row;
     }
   }
@@ -153,8 +168,8 @@ Error lossy_value_error(const std::string& column, const Offender& offender, con
               : "Mend the value, or give the column a type that holds it under the table's 'columns'."};
 }
 
-void settle_text_types(const TableContext& context, FileGroup& group, std::vector<TextColumn> columns) {
-  if (columns.empty()) return;
+bool settle_text_types(const TableContext& context, FileGroup& group, std::vector<TextColumn> columns) {
+  if (columns.empty()) return true;
   std::vector<Search> searches;
   for (auto& [position, rules] : columns) {
     GroupColumn& column = group.columns[position];
@@ -172,9 +187,14 @@ void settle_text_types(const TableContext& context, FileGroup& group, std::vecto
   } while (!prove(context, group, searches));
   refuse_ambiguity(searches);
   for (const Search& search : searches) {
+    if (search.best().rounds) {
+      throw lossy_value_error(search.column->name, search.ruled_out_by.at(search.alive.front() - 1),
+                              search.best().type);
+    }
     search.column->type = search.best().type;
     search.column->value = search.best().conversion.value;
   }
+  return std::ranges::none_of(searches, &Search::mixed);
 }
 
 }  // namespace galena
