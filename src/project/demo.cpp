@@ -19,8 +19,7 @@ struct SampleTable {
 };
 
 // Hashes stand in for chance, so the data is the same on every run.
-constexpr std::string_view kChance =
-    "CREATE TEMP MACRO chance(n, salt) AS (hash(hash(n) // 64 + salt) >> 11) / 2 ** 53";
+constexpr std::string_view kChance = "CREATE TEMP MACRO chance(n, salt) AS hash(n * 16 + salt)::DOUBLE / 2 ** 64";
 
 constexpr auto kTables = std::to_array<SampleTable>({
     {"store", R"(

@@ -71,7 +71,7 @@ std::string dimensions_yaml(const ModelDraft& model) {
   if (model.dimensions.empty()) return "";
   std::string text = "\n    # What queries group and filter by.\n    dimensions:\n";
   for (const DraftDimension& dimension : model.dimensions) {
-    text += noted("      - " + scalar(dimension.sql), std::format("about {} distinct", dimension.distinct));
+    text += noted("      - " + scalar(dimension.sql), std::format("{} distinct", dimension.distinct));
   }
   return text;
 }
@@ -79,13 +79,12 @@ std::string dimensions_yaml(const ModelDraft& model) {
 std::string indexes_yaml(const ModelDraft& model) {
   std::string text =
       "\n    # A cuboid answers the queries that use no dimensions but its own. Put those that you filter by first.\n"
-      "    # 'galena explain SQL' says what a query lacks.\n    indexes:\n";
+      "    # 'galena build --dry-run' gives their sizes, and 'galena explain SQL' what a query lacks.\n    indexes:\n";
   for (const DraftCuboid& cuboid : model.cuboids) {
     std::vector<std::string> names;
-    names.reserve(cuboid.dimensions.size());
-    for (const size_t dimension : cuboid.dimensions) names.push_back(scalar(model.dimensions[dimension].sql));
-    text += noted(std::format("      - cuboid: [{}]", join_text(names, ", ")),
-                  std::format("up to about {} rows", cuboid.rows));
+    names.reserve(cuboid.size());
+    for (const size_t dimension : cuboid) names.push_back(scalar(model.dimensions[dimension].sql));
+    text += std::format("      - cuboid: [{}]\n", join_text(names, ", "));
   }
   return text;
 }

@@ -167,7 +167,7 @@ class Drafter {
     if (column.distinct * 2 > table.rows && table.rows > kSmallTable) return false;
     if (column.kind == ValueKind::Label) return column.distinct <= kMostLabels;
     const ColumnName name(table, position);
-    const bool row_number = name.is_key && name.stem.empty();
+    const bool row_number = (name.is_key && name.stem.empty()) || name.stem.ends_with("number");
     return column.kind == ValueKind::Integer && column.distinct <= kMostNumbers && !row_number &&
            (relation.table != draft_.fact || is_a_label(name) || column.distinct * 100 <= table.rows);
   }

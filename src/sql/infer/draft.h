@@ -23,10 +23,8 @@ struct DraftDimension {
   size_t relation = 0;    // 0 for the fact table, 1 + j for join j
 };
 
-struct DraftCuboid {
-  std::vector<size_t> dimensions;  // in ModelDraft::dimensions
-  uint64_t rows = 0;               // an estimate that errs high
-};
+/// Positions in ModelDraft::dimensions.
+using DraftCuboid = std::vector<size_t>;
 
 /// A model proposed from the data, with the figures behind it.
 struct ModelDraft {

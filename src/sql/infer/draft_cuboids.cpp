@@ -27,9 +27,9 @@ class Packer {
       rest.push_back(dimension);
     }
     const auto covers = [&](const DraftCuboid& other) {
-      return std::ranges::all_of(cuboid, [&](size_t each) { return std::ranges::contains(other.dimensions, each); });
+      return std::ranges::all_of(cuboid, [&](size_t each) { return std::ranges::contains(other, each); });
     };
-    if (std::ranges::none_of(cuboids_, covers)) cuboids_.push_back({cuboid, static_cast<uint64_t>(rows_of(cuboid))});
+    if (std::ranges::none_of(cuboids_, covers)) cuboids_.push_back(cuboid);
     return rest;
   }
 

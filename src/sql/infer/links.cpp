@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <format>
+#include <functional>
 #include <map>
+#include <ranges>
 
 #include "model/text.h"
 #include "sql/infer/names.h"
@@ -62,7 +64,13 @@ class LinkFinder {
           links.push_back(std::move(*link));
       }
     }
-    return links;
+    // Where another table refers to a lookup by name, a nameless match with it is most likely chance.
+    const auto is_chance = [&](const Link& link) {
+      const auto names_it = [&](const Link& other) { return other.to == link.to && other.named; };
+      return std::ranges::any_of(links, names_it) &&
+             std::ranges::none_of(links, [&](const Link& other) { return names_it(other) && other.from == link.from; });
+    };
+    return links | std::views::filter(std::not_fn(is_chance)) | std::ranges::to<std::vector>();
   }
 
  private:
@@ -127,7 +135,8 @@ class LinkFinder {
               hint(from, column, to, key) != wanted || !is_unique(to, {key})) {
             continue;
           }
-          Evidence found = examine({.from = from, .to = to, .columns = {{column, key}}});
+          Evidence found =
+              examine({.from = from, .to = to, .columns = {{column, key}}, .named = wanted != Hint::SomeKey});
           const bool holds = wanted == Hint::SomeKey ? found.matched >= kLeastMatched && found.used >= kLeastUsed
                                                      : found.matched >= kLeastMatchedIfNamed;
           if (holds && (!best || found.matched * found.used > best->matched * best->used)) best = std::move(found);

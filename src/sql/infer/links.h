@@ -14,6 +14,7 @@ struct Link {
   size_t from = 0;
   size_t to = 0;
   std::vector<std::pair<size_t, size_t>> columns;  // in `from` and in `to`
+  bool named = true;                               // false if the data alone says which table the columns refer to
   uint64_t unmatched = 0;                          // rows of `from` with a NULL or no partner
 };
 

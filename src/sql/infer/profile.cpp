@@ -9,6 +9,8 @@
 namespace galena {
 namespace {
 
+constexpr uint64_t kMostCounted = 10'000;
+
 ValueKind kind_of(const duckdb::LogicalType& type) {
   using Id = duckdb::LogicalTypeId;
   if (type.IsJSONType() || type.id() == Id::UHUGEINT) return ValueKind::Other;
@@ -45,6 +47,19 @@ std::optional<int64_t> span_of_digit_days(const Database& database, const TableP
                                             day, name, span_sql(day), table.select))[0];
 }
 
+/// The estimates are rough, and small sets are cheap to count.
+void count_small_sets(const Database& database, TableProfile& table) {
+  std::string counts = "count(*)";
+  for (const ColumnProfile& column : table.columns) {
+    const bool small = column.values > 0 && column.distinct <= kMostCounted;
+    counts += small ? std::format(", count(DISTINCT {})", quote_name(column.name)) : ", NULL";
+  }
+  const auto exact = query_counts(database, std::format("SELECT {} FROM ({})", counts, table.select));
+  for (size_t index = 0; index < table.columns.size(); ++index) {
+    if (exact[index + 1]) table.columns[index].distinct = *exact[index + 1];
+  }
+}
+
 }  // namespace
 
 TableProfile profile_table(const Database& database, const TableRecord& table) {
@@ -75,6 +90,7 @@ TableProfile profile_table(const Database& database, const TableRecord& table) {
       column.days = column.days == 1 ? span_of_digit_days(database, profile, quote_name(column.name)) : std::nullopt;
     }
   }
+  count_small_sets(database, profile);
   return profile;
 }
 
@@ -89,6 +105,7 @@ std::vector<std::optional<int64_t>> query_counts(const Database& database, const
 }
 
 std::string sql_name(const std::string& name) {
+  if (duckdb::KeywordHelper::KeywordCategoryType(name) == duckdb::KeywordCategory::KEYWORD_UNRESERVED) return name;
   return duckdb::KeywordHelper::WriteOptionallyQuoted(name);
 }
 

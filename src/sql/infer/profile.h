@@ -17,7 +17,7 @@ struct ColumnProfile {
   std::string type;
   ValueKind kind = ValueKind::Other;
   uint64_t values = 0;    // that are not NULL
-  uint64_t distinct = 0;  // an estimate
+  uint64_t distinct = 0;  // exact for a few thousand, then an estimate
   /// From the first day to the last, if every value is one: a date, a timestamp, or digits such as 20240131.
   std::optional<int64_t> days;
 };
@@ -29,7 +29,7 @@ struct TableProfile {
   std::vector<ColumnProfile> columns;
 };
 
-/// Reads the table once. Throws Error(BadSource).
+/// Reads the table twice. Throws Error(BadSource).
 TableProfile profile_table(const Database& database, const TableRecord& table);
 
 /// The row of counts that `sql` gives; NULL is none. Throws Error(BadSource).
