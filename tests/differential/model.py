@@ -70,7 +70,10 @@ class Model:
         terms = [Term(column, column.sql) for column in columns]
         # The text of a TIMESTAMPTZ, like its calendar fields, depends on a setting.
         inputs = [column for column in self.columns if column.domain.type != "TIMESTAMPTZ"]
-        terms += [self.compute(column.within(*choose.template(column))) for column in choose.some(inputs, 0, 2)]
+        for column in choose.some(inputs, 0, 2):
+            template, domain = choose.template(column)
+            if f"CAST({{}} AS {column.domain.type})" not in template:  # which would be the column once more
+                terms.append(self.compute(column.within(template, domain)))
         distinct = list({term.expr.sql: term for term in terms}.values())
         return choose.some(distinct, 9, 9)
 
