@@ -21,6 +21,7 @@ constexpr size_t kSampleWork = 400'000'000;
 constexpr size_t kMinSample = 1 << 15;
 constexpr size_t kMaxSample = 1 << 19;
 
+/// The hashes are distinct for distinct rows, but not yet well mixed.
 void hash_rows(std::span<const Code* const> ids, const Columns& columns, size_t rows, std::vector<uint64_t>& hashes) {
   hashes.assign(rows, 0);
   for (const uint32_t column : columns) {
@@ -29,7 +30,6 @@ void hash_rows(std::span<const Code* const> ids, const Columns& columns, size_t 
 #pragma GCC unroll 4
     for (uint64_t& hash : hashes) hash += (*next++ + uint64_t{1}) * multiplier;
   }
-  for (uint64_t& hash : hashes) hash = mix(hash + 1);
 }
 
 /// How many values there are, and how many of them come once and twice.
@@ -45,7 +45,8 @@ Frequencies frequencies_of(std::span<const uint64_t> hashes) {
   std::vector<uint32_t> slots(std::bit_ceil(4 * hashes.size()));
   const size_t mask = slots.size() - 1;
   std::array<size_t, kCount + 1> reached{};  // how often a value was met with each count
-  for (const uint64_t hash : hashes) {
+  for (const uint64_t sum : hashes) {
+    const uint64_t hash = mix(sum + 1);
     const uint32_t tag = static_cast<uint32_t>(hash >> 32) & ~kCount;
     size_t at = hash & mask;
     while (slots[at] != 0 && (slots[at] & ~kCount) != tag) at = (at + 1) & mask;

@@ -90,8 +90,10 @@ class FlatSink : public ChunkSink {
     for (size_t join = 0; join < shared_.lookups.size(); ++join) {
       const Lookup& lookup = shared_.lookups[join];
       if (lookup.dimensions.empty()) continue;
-      gather(lookup.combination_of.data(), {rows.positions[join + 1], rows.count}, ids_[join].data());
-      streams_[join] = {ids_[join].data(), static_cast<Code>(lookup.dimensions[0].ids.size())};
+      streams_[join] = {rows.positions[join + 1], static_cast<Code>(lookup.dimensions[0].ids.size())};
+      if (lookup.combination_of.empty()) continue;
+      gather(lookup.combination_of.data(), {streams_[join].ids, rows.count}, ids_[join].data());
+      streams_[join].ids = ids_[join].data();
     }
     for (RowColumn& column : row_columns_) read(column, rows);
     rows_ += rows.count;

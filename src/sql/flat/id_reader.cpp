@@ -11,12 +11,12 @@ Sameness sameness_of(IdReader::Mode mode) {
   return mode == IdReader::Mode::Dimension ? Sameness::Stored : Sameness::Equal;
 }
 
-void read_words(const duckdb::UnifiedVectorFormat& format, size_t count, uint32_t width, int64_t* words) {
-  const auto store = [words](size_t row, int64_t word) { words[row] = word; };
-  if (width == 1) for_each_value<int8_t>(format, count, store);
-  if (width == 2) for_each_value<int16_t>(format, count, store);
-  if (width == 4) for_each_value<int32_t>(format, count, store);
-  if (width == 8) for_each_value<int64_t>(format, count, store);
+template <typename Visit>
+void for_each_word(const duckdb::UnifiedVectorFormat& format, size_t count, uint32_t width, const Visit& visit) {
+  if (width == 1) for_each_value<int8_t>(format, count, visit);
+  if (width == 2) for_each_value<int16_t>(format, count, visit);
+  if (width == 4) for_each_value<int32_t>(format, count, visit);
+  if (width == 8) for_each_value<int64_t>(format, count, visit);
 }
 
 /// Whether the vector selects from a dictionary that later chunks are likely to share.
@@ -60,15 +60,18 @@ bool IdReader::read(duckdb::Vector& values, size_t count, Code* ids) {
 bool IdReader::read_each(duckdb::Vector& values, size_t count, Code* ids) {
   duckdb::UnifiedVectorFormat format;
   values.ToUnifiedFormat(count, format);
+  bool any_null = false;
+  for_each_null(format, count, [&](size_t) { any_null = true; });
   const std::string_view* bytes = nullptr;
   if (is_word(bytes_.width())) {
-    read_words(format, count, bytes_.width(), words_.data());
+    const auto each = [&](const auto& visit) { for_each_word(format, count, bytes_.width(), visit); };
+    const auto found = any_null ? std::nullopt : interner_.find_in_array(each, ids);
+    if (found && (*found || mode_ == Mode::Find)) return *found;
+    each([this](size_t row, int64_t word) { words_[row] = word; });
   } else {
     bytes = bytes_.read(values, format, count);
     std::transform(bytes, bytes + count, words_.begin(), word_for);
   }
-  bool any_null = false;
-  for_each_null(format, count, [&](size_t) { any_null = true; });
   if (!any_null) return look_up({count, words_.data(), bytes}, ids);
 
   size_t valid = 0;

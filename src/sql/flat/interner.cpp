@@ -37,10 +37,6 @@ int64_t load_word(std::string_view value) {
   return (word << unused) >> unused;
 }
 
-uint64_t distance(int64_t from, int64_t to) {
-  return static_cast<uint64_t>(to) - static_cast<uint64_t>(from);
-}
-
 }  // namespace
 
 int64_t word_for(std::string_view bytes) {
@@ -70,38 +66,31 @@ size_t Interner::home_of(int64_t word) const {
 size_t Interner::slot_of(int64_t word, const std::string_view* bytes) const {
   for (size_t at = home_of(word);; at = (at + 1) & (slots_.size() - 1)) {
     const Slot slot = slots_[at];
-    if (slot.id == kNoId) return at;
-    if (slot.word == word && (bytes == nullptr || !is_hash(word) || values_[slot.id] == *bytes)) return at;
+    if (slot.entry == 0) return at;
+    if (slot.word == word && (bytes == nullptr || !is_hash(word) || values_[slot.entry - 1] == *bytes)) return at;
   }
 }
 
 bool Interner::find(const Keys& keys, Code* ids) const {
   const std::shared_lock lock(mutex_);
   if (!slots_.empty()) return find_hashed(keys, ids);
-  const std::span direct = direct_;
-  const std::span words(keys.words, keys.size);
-  const int64_t first = first_word_;
-  Code seen = 0;
+  const auto each = [words = keys.words, count = keys.size](const auto& visit) {
 #pragma GCC unroll 4
-  for (const int64_t word : words) {
-    const uint64_t at = distance(first, word);
-    const Code id = at < direct.size() ? direct[at] : kNoId;
-    *ids++ = id;
-    seen |= id;
-  }
-  return seen <= kMaxValues;
+    for (size_t row = 0; row < count; ++row) visit(row, words[row]);
+  };
+  return find_direct(each, ids);
 }
 
 bool Interner::find_hashed(const Keys& keys, Code* ids) const {
   for (size_t row = 0; row < keys.size; ++row) {
     if (row + kLookAhead < keys.size) __builtin_prefetch(&slots_[home_of(keys.words[row + kLookAhead])]);
-    ids[row] = slots_[slot_of(keys.words[row], nullptr)].id;
+    ids[row] = slots_[slot_of(keys.words[row], nullptr)].entry - 1;
   }
   // Checking the bytes in a loop of its own lets those cache misses overlap too.
   const ValuesView values = values_.view();
   for (size_t row = 0; keys.bytes != nullptr && row < keys.size; ++row) {
     if (ids[row] == kNoId || !is_hash(keys.words[row]) || values[ids[row]] == keys.bytes[row]) continue;
-    ids[row] = slots_[slot_of(keys.words[row], &keys.bytes[row])].id;
+    ids[row] = slots_[slot_of(keys.words[row], &keys.bytes[row])].entry - 1;
   }
   return std::find(ids, ids + keys.size, kNoId) == ids + keys.size;
 }
@@ -113,11 +102,11 @@ void Interner::intern(const Keys& keys, Code* ids) {
     if (ids[row] != kNoId) continue;
     const int64_t word = keys.words[row];
     const std::string_view* bytes = keys.bytes == nullptr ? nullptr : &keys.bytes[row];
-    const bool fits = slots_.empty() ? distance(first_word_, word) < direct_.size() : size_ < slots_.size() / 8 * 5;
+    const bool fits = slots_.empty() ? word - first_word_ < direct_.size() - 1 : size_ < slots_.size() / 8 * 5;
     if (!fits) make_room(word);
     ids[row] = place(word, bytes, kNoId);
   }
-  account((direct_.size() * sizeof(Code)) + (slots_.size() * sizeof(Slot)));
+  account(direct_.bytes() + slots_.bytes());
 }
 
 void Interner::intern(const ValuesView& values) {
@@ -141,13 +130,26 @@ Code Interner::place(int64_t word, const std::string_view* bytes, Code id) {
     return append(bytes != nullptr ? *bytes : std::string_view(reinterpret_cast<const char*>(&word), width_));
   };
   if (slots_.empty()) {
-    Code& entry = direct_[distance(first_word_, word)];
-    if (entry == kNoId) entry = new_id();
-    return entry;
+    Code& entry = direct_[word - first_word_];
+    if (entry == 0) entry = new_id() + 1;
+    return entry - 1;
   }
   Slot& slot = slots_[slot_of(word, bytes)];
-  if (slot.id == kNoId) slot = {word, new_id()};
-  return slot.id;
+  if (slot.entry == 0) slot = {word, new_id() + 1};
+  return slot.entry - 1;
+}
+
+void Interner::relabel(std::span<const Code> labels) {
+  const auto relabelled = [&](Code entry) { return entry == 0 ? 0 : labels[entry - 1] + 1; };
+  for (Code& entry : std::span(direct_.data(), direct_.size())) entry = relabelled(entry);
+  for (Slot& slot : std::span(slots_.data(), slots_.size())) slot.entry = relabelled(slot.entry);
+  if (std::ranges::all_of(labels, [](Code label) { return label < std::numeric_limits<uint16_t>::max(); })) {
+    narrow_.grow(direct_.size());
+    std::copy_n(direct_.data(), direct_.size(), narrow_.data());
+    direct_ = {};
+  }
+  values_ = Values(width_);
+  account(direct_.bytes() + narrow_.bytes() + slots_.bytes());
 }
 
 Code Interner::intern_null() {
@@ -181,19 +183,19 @@ void Interner::make_room(int64_t word) {
       low = std::min(low, load_word(values[id]));
       high = std::max(high, load_word(values[id]));
     }
-    range = distance(low, high);
+    range = static_cast<uint64_t>(high) - static_cast<uint64_t>(low);
   }
   const bool compact = range < std::max(kSmallRange, kRangePerValue * values.size);
   const uint64_t margin = (range / 2) + 64;
   const size_t entries = compact ? range + (2 * margin) : std::max(kMinSlots, std::bit_ceil(2 * values.size));
   account(entries * (compact ? sizeof(Code) : sizeof(Slot)));
-  direct_ = std::vector<Code>();
-  slots_ = std::vector<Slot>();
+  direct_ = {};
+  slots_ = {};
   if (compact) {
-    first_word_ = static_cast<int64_t>(static_cast<uint64_t>(low) - margin);
-    direct_.resize(entries, kNoId);
+    first_word_ = low - margin;
+    direct_.grow(entries);
   } else {
-    slots_.resize(entries);
+    slots_.grow(entries);
   }
   std::array<int64_t, 4 * kLookAhead> words{};
   for (size_t first = 0; first < values.size; first += words.size()) {

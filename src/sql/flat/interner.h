@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <limits>
@@ -12,6 +13,7 @@
 
 #include "core/ids.h"
 #include "core/values.h"
+#include "cube/zeroed_array.h"
 #include "sql/flat/held_memory.h"
 
 namespace galena {
@@ -42,10 +44,21 @@ class Interner {
 
   /// Gives kNoId for the values not seen. Returns whether there were none such.
   bool find(const Keys& keys, Code* ids) const;
+  /// The same for words that are in no array: `each(visit)` must call visit(row, word) for each row. Gives none,
+  /// having done nothing, unless the Interner is using an array.
+  template <typename Each>
+  std::optional<bool> find_in_array(const Each& each, Code* ids) const {
+    const std::shared_lock lock(mutex_);
+    return slots_.empty() ? std::optional(find_direct(each, ids)) : std::nullopt;
+  }
+
   void intern(const Keys& keys, Code* ids);
   void intern(const ValuesView& values);
   /// Gives NULL an id, which no value finds.
   Code intern_null();
+
+  /// Makes find() give `labels[id]` in place of each id. Requires is_word(). Afterwards it can only find.
+  void relabel(std::span<const Code> labels);
 
   uint32_t width() const { return width_; }
   Code size() const { return size_; }
@@ -55,10 +68,25 @@ class Interner {
   std::optional<Code> null_id() const;
 
  private:
+  // Both indexes hold an id plus one, so that zeros are kNoId.
   struct [[gnu::packed]] Slot {
-    int64_t word = 0;
-    Code id = kNoId;
+    int64_t word;
+    Code entry;
   };
+
+  template <typename Entry, typename Each>
+  bool find_direct(const ZeroedArray<Entry>& array, const Each& each, Code* ids) const {
+    Code seen = 0;
+    each([&seen, ids, entries = array.data(), last = array.size() - 1, first = first_word_](size_t row, int64_t word) {
+      ids[row] = Code{entries[std::min<uint64_t>(word - first, last)]} - 1;
+      seen |= ids[row];
+    });
+    return seen != kNoId;
+  }
+  template <typename Each>
+  bool find_direct(const Each& each, Code* ids) const {
+    return narrow_.empty() ? find_direct(direct_, each, ids) : find_direct(narrow_, each, ids);
+  }
 
   int64_t word_of(std::string_view value) const;
   size_t home_of(int64_t word) const;
@@ -74,9 +102,10 @@ class Interner {
   Values values_;
   std::atomic<Code> size_ = 0;
   std::atomic<Code> null_id_ = kNoId;
-  int64_t first_word_ = 0;    // the word at direct_[0]
-  std::vector<Code> direct_;  // in use while slots_ is empty
-  std::vector<Slot> slots_;   // a power of two, probed linearly
+  uint64_t first_word_ = 0;    // the word at direct_[0]
+  ZeroedArray<Code> direct_{1};  // in use while slots_ is empty; its last entry stays 0, for all other words
+  ZeroedArray<uint16_t> narrow_;  // replaces direct_ if labels are small, so that more of it stays in the cache
+  ZeroedArray<Slot> slots_;  // a power of two, probed linearly
   HeldMemory held_;
 };
 
@@ -91,7 +120,8 @@ class PairInterner {
   /// The same, but as Interner::find(). The ids given may be kNoId.
   bool find(std::span<Code> first, const Code* second) const;
 
-  Code size() const { return pairs_.size(); }
+  /// Its words are the pairs.
+  Interner& pairs() { return pairs_; }
 
  private:
   Code radix_;

@@ -78,7 +78,7 @@ void Joiner::join_unique(size_t join, const JoinedRows& rows, bool all_matched) 
   const std::span ids(stage.ids.data(), rows.count);
   if (all_matched || model_.joins[join].type == JoinType::Left) {
     const Code null_row = lookups_[join].null_row;
-    if (!all_matched) std::ranges::transform(ids, ids.begin(), [=](Code id) { return std::min(id, null_row); });
+    if (!all_matched) std::ranges::transform(ids, ids.begin(), [=](Code id) { return id == kNoId ? null_row : id; });
     stage.out = rows;
     stage.out.positions.push_back(ids.data());
     return run(join + 1, stage.out);

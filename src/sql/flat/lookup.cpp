@@ -33,8 +33,8 @@ struct Loading {
 
   const BoundJoin& join() const { return request.model.joins[request.join]; }
 
-  void account(size_t ids_in_row) const {
-    uint64_t bytes = text_bytes + (rows * ids_in_row * sizeof(Code));
+  void account(size_t ids) const {
+    uint64_t bytes = text_bytes + (ids * sizeof(Code));
     for (const auto& [position, column] : lookup.columns) bytes += column.GetAllocationSize(capacity);
     lookup.held.set(bytes);
   }
@@ -125,7 +125,7 @@ class LookupSink : public ChunkSink {
       loading_.text_bytes += text_outside(column, first, count);
     }
     loading_.rows += count;
-    loading_.account(keys_.size() + dimensions_.size() + kWorkingIds);
+    loading_.account(loading_.rows * (keys_.size() + dimensions_.size() + kWorkingIds));
   }
 
   Loading& loading_;
@@ -160,7 +160,7 @@ std::vector<Code> order_by_key(Loading& loading, ResidentMemory& memory) {
   }
   loading.keys.clear();
 
-  const size_t distinct = lookup.key_pairs.empty() ? lookup.key_values[0].size() : lookup.key_pairs.back().size();
+  const size_t distinct = lookup.key_ids().size();
   std::vector<Code> bounds(distinct + 1);
   for (const Code id : ids) ++bounds[id];
   std::partial_sum(bounds.begin(), bounds.end(), bounds.begin());
@@ -184,7 +184,12 @@ void arrange(Lookup& lookup, std::vector<Code>& order, ResidentMemory& memory) {
   }
   Combinations combinations = combine(order.size(), columns, memory, lookup.held.what());
   for (LookupDimension& dimension : lookup.dimensions) dimension.ids = gather(dimension.ids, combinations.first_rows);
-  lookup.combination_of = std::move(combinations.ids);
+  if (lookup.columns.empty() && lookup.first_rows.empty() && is_word(lookup.key_ids().width())) {
+    lookup.key_ids().relabel(combinations.ids);
+    if (lookup.null_row < order.size()) lookup.null_row = combinations.ids[lookup.null_row];
+  } else {
+    lookup.combination_of = std::move(combinations.ids);
+  }
 }
 
 }  // namespace
@@ -216,7 +221,7 @@ void load_lookup(const Schema& schema, const LookupRequest& request, ResidentMem
   if (is_left) order.push_back(loading.rows - 1);
   arrange(lookup, order, memory);
   loading.capacity = order.size();
-  loading.account(lookup.first_rows.empty() ? 1 : 2);
+  loading.account(lookup.first_rows.size() + lookup.combination_of.size());
 }
 
 }  // namespace galena

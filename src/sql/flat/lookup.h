@@ -27,6 +27,8 @@ struct LookupDimension {
 struct Lookup {
   Lookup(std::string name, ResidentMemory& memory) : held(memory, std::move(name)) {}
 
+  Interner& key_ids() { return key_pairs.empty() ? key_values[0] : key_pairs.back().pairs(); }
+
   HeldMemory held;
   std::deque<Interner> key_values;     // one for each equality
   std::deque<PairInterner> key_pairs;  // one for each equality after the first; the last gives the key's id
@@ -35,7 +37,9 @@ struct Lookup {
 
   std::map<size_t, duckdb::Vector> columns;  // those that joined rows need, by position in the schema
   std::vector<LookupDimension> dimensions;
-  std::vector<Code> combination_of;  // for each row: the id of its values of `dimensions`
+  /// For each row, the id of its values of `dimensions`. Where rows differ in nothing else that is needed, the keys
+  /// lead straight to one row for each combination, and this is empty.
+  std::vector<Code> combination_of;
 };
 
 struct LookupRequest {

@@ -1,8 +1,25 @@
 #include "sql/flat/vector_values.h"
 
+#include <algorithm>
+
 #include "sql/value_codec.h"
 
 namespace galena {
+
+bool may_have_nulls(const duckdb::UnifiedVectorFormat& vector, size_t count) {
+  if (vector.validity.AllValid()) return false;
+  const duckdb::sel_t* positions = vector.sel->data();
+  if (positions == nullptr) return !vector.validity.CheckAllValid(count);
+  // A Parquet dictionary ends with an entry for NULL, whether or not a row has it.
+  constexpr size_t kLanes = 16;
+  std::array<int32_t, kLanes> highest{};
+  for (size_t row = 0; row + kLanes <= count; row += kLanes) {
+    for (size_t lane = 0; lane < kLanes; ++lane) highest[lane] = std::max<int32_t>(highest[lane], positions[row + lane]);
+  }
+  for (size_t row = count / kLanes * kLanes; row < count; ++row) highest[0] = std::max<int32_t>(highest[0], positions[row]);
+  const size_t entries = std::ranges::max(highest) + size_t{1};
+  return entries > count * duckdb::ValidityMask::BITS_PER_VALUE || !vector.validity.CheckAllValid(entries);
+}
 
 BytesReader::BytesReader(const duckdb::LogicalType& type, Sameness sameness)
     : ordered_(sameness == Sameness::Equal && !equal_by_bytes(type)), width_(ordered_ ? 0 : stored_width(type)) {}

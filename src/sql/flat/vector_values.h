@@ -26,10 +26,13 @@ void for_each_value(const duckdb::UnifiedVectorFormat& vector, size_t count, con
   }
 }
 
+/// A quick test, which may be true though no row is NULL.
+bool may_have_nulls(const duckdb::UnifiedVectorFormat& vector, size_t count);
+
 /// Calls visit(row) for each NULL row.
 template <typename Visit>
 void for_each_null(const duckdb::UnifiedVectorFormat& vector, size_t count, const Visit& visit) {
-  if (vector.validity.AllValid()) return;
+  if (!may_have_nulls(vector, count)) return;
   for (size_t row = 0; row < count; ++row) {
     if (!vector.validity.RowIsValidUnsafe(vector.sel->get_index(row))) visit(row);
   }
