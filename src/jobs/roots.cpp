@@ -43,8 +43,8 @@ Roots::Roots(const CubeContext& context, std::span<const Columns> cuboids)
       root.factor_of.push_back(std::ranges::find(root.factors, factor) - root.factors.begin());
       if (root.factor_of.back() == root.factors.size()) root.factors.push_back(factor);
     }
-    root.builder = std::make_unique<CuboidBuilder>(root.factors.size(), context.measures,
-                                                   context.memory.job, context.store, context.threads);
+    root.builder = std::make_unique<CuboidBuilder>(root.factors.size(), context.measures, context.memory.job,
+                                                   context.store, context.threads);
   }
 }
 

@@ -15,9 +15,9 @@
 namespace galena {
 namespace {
 
-constexpr size_t kMaxSketches = 24;
+constexpr size_t kMaxSketches = 20;
 // Each set is counted on the whole sample, so the sample shrinks as the sets grow in number.
-constexpr size_t kSampleWork = 400'000'000;
+constexpr size_t kSampleWork = 200'000'000;
 constexpr size_t kMinSample = 1 << 15;
 constexpr size_t kMaxSample = 1 << 19;
 
@@ -28,7 +28,7 @@ void hash_rows(std::span<const Code* const> ids, const Columns& columns, size_t 
     const uint64_t multiplier = mix(column + 1) | 1;
     const Code* next = ids[column];
 #pragma GCC unroll 4
-    for (uint64_t& hash : hashes) hash += (*next++ + uint64_t{1}) * multiplier;
+    for (uint64_t& hash : hashes) hash += *next++ * multiplier;
   }
 }
 
@@ -98,8 +98,7 @@ void RowCounts::add(const FlatBatch& batch) {
   }
   for (Sketched& sketched : sketched_) {
     hash_rows(ids, sketched.determinants, batch.rows, batch_hashes_);
-    const MeasureInput hashes{.integers = reinterpret_cast<const int64_t*>(batch_hashes_.data())};
-    for (size_t row = 0; row < batch.rows; ++row) sketched.sketch.add(hashes, row);
+    sketched.sketch.add(batch_hashes_);
   }
   if (sample_limit_ != 0) sample(ids, batch.rows);
   rows_ += batch.rows;
@@ -164,11 +163,11 @@ std::vector<uint64_t> RowCounts::estimate(unsigned threads) const {
     if (sample_limit_ != 0) {
       std::map<double, double> corrections;
       for (const Sketched& one : sketched_) {
-        corrections[std::log(counts[one.set])] = static_cast<double>(one.sketch.estimate()) / counts[one.set];
+        corrections[std::log(counts[one.set])] = one.sketch.estimate() / counts[one.set];
       }
       for (double& count : counts) count *= interpolate(corrections, std::log(count));
     }
-    for (const Sketched& one : sketched_) counts[one.set] = static_cast<double>(one.sketch.estimate());
+    for (const Sketched& one : sketched_) counts[one.set] = one.sketch.estimate();
   }
   std::vector<uint64_t> rounded;
   for (size_t set = 0; set < sets_.size(); ++set) {

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "cube/summaries/distinct_sketch.h"
 #include "jobs/dependencies.h"
+#include "jobs/distinct_sample.h"
 
 namespace galena {
 
@@ -27,7 +27,7 @@ class RowCounts {
   struct Sketched {
     size_t set = 0;
     Columns determinants;
-    DistinctSketch sketch;
+    DistinctSample sketch;
   };
 
   void sample(std::span<const Code* const> ids, size_t rows);

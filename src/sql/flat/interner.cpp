@@ -17,7 +17,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "a word's first bytes are taken as its value");
 
-constexpr size_t kLookAhead = 16;
+constexpr size_t kLookAhead = 24;
 constexpr size_t kBatch = 1024;
 constexpr size_t kMinSlots = 1024;
 // An array serves a range of this many words, or of so many for each value in it.
@@ -55,15 +55,22 @@ int64_t Interner::word_of(std::string_view value) const {
   return is_word(width_) ? load_word(value) : word_for(value);
 }
 
-size_t Interner::home_of(int64_t word) const {
+inline size_t Interner::home_of(int64_t word) const {
   constexpr uint64_t kGolden = 0x9E3779B97F4A7C15;
   uint64_t hash = static_cast<uint64_t>(word) * kGolden;
   hash = (hash ^ (hash >> 32)) * kGolden;
   return (hash >> 32) & (slots_.size() - 1);
 }
 
+/// A probe often runs on into the next cache line.
+inline void Interner::prefetch(int64_t word) const {
+  const size_t home = home_of(word);
+  __builtin_prefetch(&slots_[home]);
+  __builtin_prefetch(&slots_[(home + 4) & (slots_.size() - 1)]);
+}
+
 /// The slot that holds the value, or else the free one that would. Without `bytes`, the word alone is compared.
-size_t Interner::slot_of(int64_t word, const std::string_view* bytes) const {
+inline size_t Interner::slot_of(int64_t word, const std::string_view* bytes) const {
   for (size_t at = home_of(word);; at = (at + 1) & (slots_.size() - 1)) {
     const Slot slot = slots_[at];
     if (slot.entry == 0) return at;
@@ -83,7 +90,7 @@ bool Interner::find(const Keys& keys, Code* ids) const {
 
 bool Interner::find_hashed(const Keys& keys, Code* ids) const {
   for (size_t row = 0; row < keys.size; ++row) {
-    if (row + kLookAhead < keys.size) __builtin_prefetch(&slots_[home_of(keys.words[row + kLookAhead])]);
+    if (row + kLookAhead < keys.size) prefetch(keys.words[row + kLookAhead]);
     ids[row] = slots_[slot_of(keys.words[row], nullptr)].entry - 1;
   }
   // Checking the bytes in a loop of its own lets those cache misses overlap too.
@@ -202,7 +209,7 @@ void Interner::make_room(int64_t word) {
     const size_t count = std::min(words.size(), values.size - first);
     for (size_t at = 0; at < count; ++at) {
       words[at] = word_of(values[first + at]);
-      if (!slots_.empty()) __builtin_prefetch(&slots_[home_of(words[at])]);
+      if (!slots_.empty()) prefetch(words[at]);
     }
     for (size_t at = 0; at < count; ++at) {
       const std::string_view value = values[first + at];

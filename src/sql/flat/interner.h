@@ -90,6 +90,7 @@ class Interner {
 
   int64_t word_of(std::string_view value) const;
   size_t home_of(int64_t word) const;
+  void prefetch(int64_t word) const;
   size_t slot_of(int64_t word, const std::string_view* bytes) const;
   bool find_hashed(const Keys& keys, Code* ids) const;
   Code place(int64_t word, const std::string_view* bytes, Code id);
@@ -102,10 +103,10 @@ class Interner {
   Values values_;
   std::atomic<Code> size_ = 0;
   std::atomic<Code> null_id_ = kNoId;
-  uint64_t first_word_ = 0;    // the word at direct_[0]
-  ZeroedArray<Code> direct_{1};  // in use while slots_ is empty; its last entry stays 0, for all other words
+  uint64_t first_word_ = 0;       // the word at direct_[0]
+  ZeroedArray<Code> direct_{1};   // in use while slots_ is empty; its last entry stays 0, for all other words
   ZeroedArray<uint16_t> narrow_;  // replaces direct_ if labels are small, so that more of it stays in the cache
-  ZeroedArray<Slot> slots_;  // a power of two, probed linearly
+  ZeroedArray<Slot> slots_;       // a power of two, probed linearly
   HeldMemory held_;
 };
 

@@ -1,7 +1,8 @@
 #include "sql/flat/snapshot.h"
 
+#include <zstd.h>
+
 #include <algorithm>
-#include <cstring>
 #include <map>
 #include <numeric>
 
@@ -13,17 +14,21 @@
 #include "sql/flat/table_scan.h"
 #include "storage/bytes.h"
 
-// A snapshot is the XXH3 checksum of all that follows it, the format's number, a chunk with no rows that gives the
-// types, and the chunks that hold the rows. Chunks are in DuckDB's binary serialization.
+// A snapshot is one zstd frame and a Trailer. The frame holds a chunk with no rows, which gives the types, and then
+// the chunks with the rows, all in DuckDB's binary serialization.
 
 namespace galena {
 namespace {
 
-using Checksum = uint64_t;
-constexpr uint64_t kFormat = 1;
+constexpr uint32_t kSnapshotMagic = 0x504E5347;  // "GSNP"
+constexpr int kCompressionLevel = 1;
 
-Checksum checksum_of(std::string_view snapshot) {
-  return checksum(snapshot.substr(sizeof(Checksum)));
+/// The zstd frame.
+std::string_view checked_frame(std::string_view snapshot) {
+  constexpr std::string_view kName = "with a lookup's snapshot";
+  const uint64_t expected = remove_trailer(snapshot, kSnapshotMagic, kName);
+  if (checksum(snapshot) != expected) throw_corrupt(kName, "it fails its checksum");
+  return snapshot;
 }
 
 class SnapshotSink : public ChunkSink {
@@ -42,8 +47,6 @@ class SnapshotSink : public ChunkSink {
 std::optional<Extent> write_snapshot(const Schema& schema, const TableRecord& table, const BoundRelation& relation,
                                      StagedFile& file) {
   duckdb::MemoryStream stream;
-  stream.Write(Checksum{});
-  stream.Write(kFormat);
   duckdb::DataChunk types;
   types.Initialize(duckdb::Allocator::DefaultAllocator(), {relation.types.begin(), relation.types.end()});
   SnapshotSink(stream).add(types);
@@ -54,9 +57,13 @@ std::optional<Extent> write_snapshot(const Schema& schema, const TableRecord& ta
   scan_table(schema, table, {.columns = columns, .in_order = true, .make_sink = make_sink});
   if (stream.GetPosition() > kMaxSnapshotBytes) return std::nullopt;
 
-  const std::string_view bytes(reinterpret_cast<const char*>(stream.GetData()), stream.GetPosition());
-  const Checksum checksum = checksum_of(bytes);
-  std::memcpy(stream.GetData(), &checksum, sizeof(checksum));
+  std::string bytes;
+  bytes.resize_and_overwrite(ZSTD_compressBound(stream.GetPosition()), [&](char* out, size_t room) {
+    const size_t size = ZSTD_compress(out, room, stream.GetData(), stream.GetPosition(), kCompressionLevel);
+    return ZSTD_isError(size) != 0 ? 0 : size;
+  });
+  GALENA_ASSERT(!bytes.empty());
+  append_trailer(bytes, 0, kSnapshotMagic);
   return file.append(bytes);
 }
 
@@ -89,24 +96,19 @@ std::vector<std::optional<Extent>> write_snapshots(const Schema& schema, const P
 }
 
 void check_snapshot(std::string_view bytes) {
-  struct {
-    Checksum checksum;
-    uint64_t format;
-  } header{};
-  if (bytes.size() > sizeof(header)) std::memcpy(&header, bytes.data(), sizeof(header));
-  if (header.format != kFormat || header.checksum != checksum_of(bytes)) {
-    throw Error(ErrorCode::Corrupt, "the snapshot of a lookup is damaged or of another format",
-                "Run `galena build` to replace it.");
-  }
+  checked_frame(bytes);
 }
 
 duckdb::unique_ptr<duckdb::ColumnDataCollection> read_snapshot(std::string_view bytes) {
-  check_snapshot(bytes);
-  // The stream only reads, though its type would let it write.
-  duckdb::MemoryStream stream(reinterpret_cast<duckdb::data_ptr_t>(const_cast<char*>(bytes.data())), bytes.size());
-  stream.SetPosition(sizeof(Checksum) + sizeof(kFormat));
+  const std::string_view frame = checked_frame(bytes);
+  const uint64_t size = ZSTD_getFrameContentSize(frame.data(), frame.size());
+  GALENA_ASSERT(size <= kMaxSnapshotBytes);
+  std::vector<duckdb::data_t> chunks(size);
+  const size_t unpacked = ZSTD_decompress(chunks.data(), size, frame.data(), frame.size());
+  GALENA_ASSERT(unpacked == size);
+  duckdb::MemoryStream stream(chunks.data(), size);
   duckdb::unique_ptr<duckdb::ColumnDataCollection> rows;
-  while (stream.GetPosition() < bytes.size()) {
+  while (stream.GetPosition() < size) {
     duckdb::BinaryDeserializer deserializer(stream);
     duckdb::DataChunk chunk;
     deserializer.Begin();

@@ -11,7 +11,7 @@
 
 namespace galena {
 
-/// A lookup whose snapshot would be larger gets none.
+/// A lookup that is larger before compression gets no snapshot.
 inline constexpr uint64_t kMaxSnapshotBytes = 32'000'000;
 
 /// For each join, appends a snapshot of its lookup to `file` if a query could reach that lookup from one of `cuboids`:

@@ -1,5 +1,6 @@
 #include "sql/flat/table_scan.h"
 
+#include <algorithm>
 #include <atomic>
 #include <exception>
 #include <format>
@@ -97,7 +98,10 @@ class SinkCollector : public duckdb::PhysicalResultCollector {
     const std::scoped_lock lock(state_.mutex);
     duckdb::ProgressData progress;
     duckdb::Executor::Get(context).GetPipelinesProgress(progress);
-    state_.scan.progress(progress.total > 0 ? progress.done / progress.total : 0, state_.rows);
+    // DuckDB's count for a Parquet file can start from garbage, and then claims the end. Its estimate of the rows
+    // holds.
+    const double done = progress.done + 1 < progress.total ? progress.done : static_cast<double>(state_.rows);
+    state_.scan.progress(std::min(1.0, done / std::max(progress.total, 1.0)), state_.rows);
   }
 
   ScanState& state_;

@@ -14,9 +14,11 @@ bool may_have_nulls(const duckdb::UnifiedVectorFormat& vector, size_t count) {
   constexpr size_t kLanes = 16;
   std::array<int32_t, kLanes> highest{};
   for (size_t row = 0; row + kLanes <= count; row += kLanes) {
-    for (size_t lane = 0; lane < kLanes; ++lane) highest[lane] = std::max<int32_t>(highest[lane], positions[row + lane]);
+    for (size_t lane = 0; lane < kLanes; ++lane)
+      highest[lane] = std::max<int32_t>(highest[lane], positions[row + lane]);
   }
-  for (size_t row = count / kLanes * kLanes; row < count; ++row) highest[0] = std::max<int32_t>(highest[0], positions[row]);
+  for (size_t row = count / kLanes * kLanes; row < count; ++row)
+    highest[0] = std::max<int32_t>(highest[0], positions[row]);
   const size_t entries = std::ranges::max(highest) + size_t{1};
   return entries > count * duckdb::ValidityMask::BITS_PER_VALUE || !vector.validity.CheckAllValid(entries);
 }
