@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/error.h"
+#include "cube/key_fields.h"
 #include "cube/state_columns.h"
 
 namespace galena {
@@ -18,19 +19,27 @@ constexpr size_t kStripeBytes = 1 << 20;
 /// Walks the rows of one part, noting the output row of each, and adds their states a range at a time.
 class Cursor {
  public:
-  Cursor(const PartReader& part, StateReader& reader, States& output)
-      : part_(part), reader_(reader), output_(output), keys_(kBlockRows * part.dimensions()) {
+  Cursor(const PartReader& part, const KeyFields& layout, StateReader& reader, States& output)
+      : part_(part), layout_(layout), reader_(reader), output_(output), keys_(layout.words) {
     load();
   }
 
-  std::span<const Code> key() const { return {keys_.data() + (row_ * part_.dimensions()), part_.dimensions()}; }
+  /// One word of the row's packed key.
+  uint64_t word(size_t number) const { return keys_[number][row_]; }
+  bool precedes(const Cursor& other) const {
+    if (first_word_ != other.first_word_ || keys_.size() == 1) return first_word_ < other.first_word_;
+    size_t number = 1;
+    while (number + 1 < keys_.size() && word(number) == other.word(number)) ++number;
+    return word(number) < other.word(number);
+  }
   /// The average in this block.
   size_t summary_bytes() const { return summary_bytes_; }
 
   /// Sends the row to `slot` and moves on. Returns false at the end of the part.
   bool advance(Slot slot) {
     slots_[row_++] = slot;
-    if (row_ < part_.rows_in(block_)) return true;
+    first_word_ = keys_[0][row_];
+    if (row_ < rows_) return true;
     add_passed_rows();
     const bool more = ++block_ < part_.blocks();
     constexpr size_t kBlocksBetweenEvictions = 16;
@@ -48,23 +57,28 @@ class Cursor {
 
  private:
   void load() {
-    const size_t rows = part_.rows_in(block_);
-    const size_t dimensions = part_.dimensions();
+    rows_ = part_.rows_in(block_);
+    for (BlockBuffer<uint64_t>& words : keys_) words.fill(0);
     BlockBuffer<Code> buffer;
-    for (size_t column = 0; column < dimensions; ++column) {
-      const Code* codes = part_.block(column, block_).read(Selection::range(0, rows), buffer);
-      for (size_t row = 0; row < rows; ++row) keys_[(row * dimensions) + column] = codes[row];
+    for (size_t column = 0; column < part_.dimensions(); ++column) {
+      const KeyField& field = layout_.fields[column];
+      field.put(part_.block(column, block_).read(Selection::range(0, rows_), buffer),
+                {keys_[field.word].data(), rows_});
     }
-    summary_bytes_ = reader_.summary_bytes(part_, block_) / rows;
+    first_word_ = keys_[0][0];
+    summary_bytes_ = reader_.summary_bytes(part_, block_) / rows_;
     row_ = added_ = 0;
   }
 
   const PartReader& part_;
+  const KeyFields& layout_;
   StateReader& reader_;
   States& output_;
-  std::vector<Code> keys_;  // row by row
+  std::vector<BlockBuffer<uint64_t>> keys_;  // word by word
+  uint64_t first_word_ = 0;
   BlockBuffer<Slot> slots_;
   size_t block_ = 0;
+  size_t rows_ = 0;
   size_t row_ = 0;
   size_t added_ = 0;
   size_t summary_bytes_ = 0;
@@ -72,19 +86,28 @@ class Cursor {
 
 /// Moves the heap's top down to its place.
 void sift_down(std::vector<Cursor*>& heap) {
-  const auto less = [&](size_t left, size_t right) {
-    return std::ranges::lexicographical_compare(heap[left]->key(), heap[right]->key());
-  };
   for (size_t parent = 0, child = 1; child < heap.size(); parent = child, child = (2 * child) + 1) {
-    if (child + 1 < heap.size() && less(child + 1, child)) ++child;
-    if (!less(child, parent)) return;
+    if (child + 1 < heap.size()) child += heap[child + 1]->precedes(*heap[child]) ? 1 : 0;
+    if (!heap[child]->precedes(*heap[parent])) return;
     std::swap(heap[parent], heap[child]);
   }
 }
 
+KeyFields common_layout(std::span<const PartReader* const> parts) {
+  std::vector<Code> cardinalities(parts[0]->dimensions());
+  for (const PartReader* part : parts) {
+    GALENA_ASSERT(part->dimensions() == cardinalities.size());
+    for (size_t column = 0; column < cardinalities.size(); ++column) {
+      cardinalities[column] = std::max(cardinalities[column], part->bounds(column).max + 1);
+    }
+  }
+  return {cardinalities, 0};
+}
+
 WrittenPart merge_at_once(std::span<const PartReader* const> parts, Code segment, const WriteContext& context,
                           StagedFile& file) {
-  const size_t dimensions = parts[0]->dimensions();
+  const KeyFields layout = common_layout(parts);
+  const size_t dimensions = layout.fields.size();
   std::vector<uint32_t> all_measures(context.measures.size());
   std::iota(all_measures.begin(), all_measures.end(), 0);
   StateReader reader(context.measures, all_measures);
@@ -92,20 +115,24 @@ WrittenPart merge_at_once(std::span<const PartReader* const> parts, Code segment
   std::deque<Cursor> cursors;
   std::vector<Cursor*> heap;
   for (const PartReader* part : parts) {
-    GALENA_ASSERT(part->dimensions() == dimensions);
     check_columns(*part, context.measures);
-    heap.push_back(&cursors.emplace_back(*part, reader, encoder.states()));
+    heap.push_back(&cursors.emplace_back(*part, layout, reader, encoder.states()));
   }
-  std::ranges::sort(heap, std::ranges::lexicographical_compare, &Cursor::key);
+  std::ranges::sort(heap, [](const Cursor* left, const Cursor* right) { return left->precedes(*right); });
 
   PartOutput output(context);
   Stripe stripe;
-  std::vector<Code> key(dimensions);
+  std::vector<BlockBuffer<uint64_t>> keys(layout.words);
+  const auto top_has_key_of = [&](size_t row) {
+    for (size_t word = 0; word < layout.words; ++word) {
+      if (heap[0]->word(word) != keys[word][row]) return false;
+    }
+    return true;
+  };
   while (!heap.empty()) {
     size_t rows = 0;
     for (size_t bytes = 0; !heap.empty() && rows < kBlockRows && bytes < kBlockSummaryBytes; ++rows) {
-      std::ranges::copy(heap[0]->key(), key.begin());
-      for (size_t dimension = 0; dimension < dimensions; ++dimension) encoder.codes(dimension)[rows] = key[dimension];
+      for (size_t word = 0; word < layout.words; ++word) keys[word][rows] = heap[0]->word(word);
       do {
         bytes += heap[0]->summary_bytes();
         if (!heap[0]->advance(rows)) {
@@ -113,9 +140,13 @@ WrittenPart merge_at_once(std::span<const PartReader* const> parts, Code segment
           heap.pop_back();
         }
         sift_down(heap);
-      } while (!heap.empty() && std::ranges::equal(heap[0]->key(), key));
+      } while (!heap.empty() && top_has_key_of(rows));
     }
     for (Cursor* cursor : heap) cursor->add_passed_rows();
+    for (size_t dimension = 0; dimension < dimensions; ++dimension) {
+      const KeyField& field = layout.fields[dimension];
+      field.get({keys[field.word].data(), rows}, encoder.codes(dimension));
+    }
     encoder.flush(rows, stripe);
     if (heap.empty() || stripe.bytes() >= kStripeBytes) output.append(stripe);
   }
