@@ -25,10 +25,10 @@ std::vector<KeyRange> narrow_keys(const ScanRequest& request, const ScanPlan& pl
       allowed = {filter.codes.ranges().front().first, filter.codes.ranges().back().end - 1};
     }
     Bounds<Code> found{allowed.max, allowed.min};
-    for (const uint32_t position : plan.parts) {
+    for (const auto [position, block] : plan.blocks) {
       const PartReader& part = *request.parts[position];
       GALENA_ASSERT(key.column < part.dimensions());
-      const auto [min, max] = part.bounds(key.column);
+      const auto [min, max] = part.bounds(key.column, block);
       found = {std::min(found.min, std::max(min, allowed.min)), std::max(found.max, std::min(max, allowed.max))};
       if (found.max >= (key.map.empty() ? key.cardinality : key.map.size())) {
         throw_corrupt(part.file()->name(), "a part holds a code that its dictionary lacks");

@@ -18,8 +18,8 @@ struct KeyRange {
   Code cardinality = 0;
 };
 
-/// The narrowest range for each key that the filters and the planned parts' bounds prove.
-/// Throws Error(Corrupt) if those parts hold a code that the key does not allow for.
+/// The narrowest range for each key that the filters and the planned blocks' bounds prove.
+/// Throws Error(Corrupt) if those blocks hold a code that the key does not allow for.
 std::vector<KeyRange> narrow_keys(const ScanRequest& request, const ScanPlan& plan);
 
 /// Turns blocks into batches: filters their rows, and decodes the keys and states of those that pass.

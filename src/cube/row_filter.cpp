@@ -129,7 +129,8 @@ std::optional<Selection> RowFilter::select(const PartReader& part, size_t block)
       if (runs) {
         match_runs(filter, column, mask);
       } else {
-        match(filter, column, first, end, mask);
+        const auto [from, to] = column.rows_to_unpack(first, end);
+        match(filter, column, from, to, mask);
       }
       if (!narrow(mask, first, end)) return std::nullopt;
     }

@@ -60,7 +60,8 @@ States::States(std::span<const MeasureSpec> measures) {
   GALENA_ASSERT(!measures.empty() && measures[0].kind == Rows);
   measures_.reserve(measures.size());
   // The sums' cells come first and in order, which add_sums() relies on.
-  for (const MeasureSpec& spec : measures) measures_.push_back({.spec = spec, .cell = is_sum(spec.kind) ? stride_++ : 0});
+  for (const MeasureSpec& spec : measures)
+    measures_.push_back({.spec = spec, .cell = is_sum(spec.kind) ? stride_++ : 0});
   for (Measure& measure : measures_) {
     const MeasureKind kind = measure.spec.kind;
     if (kind == FloatSum || kind == Min || kind == Max) measure.cell = stride_++;

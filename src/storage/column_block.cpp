@@ -61,7 +61,8 @@ T* ColumnBlock::read_plane(const char* packed, unsigned width, T base, const Sel
   } else if (selection.sparse()) {
     for (size_t i = 0; i < count; ++i) out[i] = wrapping_add(base, packed_value(packed, width, rows[i]));
   } else {
-    unpack(packed, width, base, selection.first, selection.end, out);
+    const auto [first, end] = rows_to_unpack(selection.first, selection.end);
+    unpack(packed, width, base, first, end, out);
     if (rows == nullptr) return out + selection.first;
     for (size_t i = 0; i < count; ++i) out[i] = out[rows[i]];
   }

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "core/ids.h"
 #include "core/values.h"
@@ -45,6 +46,12 @@ class ColumnBlock {
   /// Where each run ends. Empty unless the block is run-length encoded.
   std::span<const uint16_t> run_ends() const {
     return {reinterpret_cast<const uint16_t*>(data_ + packed_size(entry_.runs, entry_.width)), entry_.runs};
+  }
+
+  /// The rows to unpack in order to get [first, end): the whole block where that is quicker.
+  std::pair<size_t, size_t> rows_to_unpack(size_t first, size_t end) const {
+    if (rows_ == kFastestCount && (end - first) * 8 > rows_ * 5) return {0, rows_};
+    return {first, end};
   }
 
   Code* read(const Selection& selection, BlockBuffer<Code>& buffer) const;

@@ -17,26 +17,48 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Tag = hn::CappedTag<uint32_t, kLanes>;
 using Vector = hn::Vec<Tag>;
 constexpr Tag kTag;
+constexpr size_t kPeriod = 32 * kLanes;
 constexpr size_t kStep = hn::MaxLanes(kTag);
 
 HWY_INLINE Vector low_bits(unsigned width) {
   return hn::Set(kTag, static_cast<uint32_t>((uint64_t{1} << width) - 1));
 }
 
-/// Calls visit(index, values) for each vector of values.
-template <class Visit>
-HWY_INLINE void for_each_vector(const char* packed, unsigned width, size_t first, size_t end, Visit visit) {
+/// Calls visit(index, values) for each vector of values, in no order. Every kPeriod values the layout starts again at
+/// the bottom of a word, so kRepeats vectors that far apart share their shifts.
+template <size_t kRepeats, class Visit>
+HWY_INLINE void for_each_repeat(const char* packed, unsigned width, size_t first, size_t end, Visit visit) {
   const auto* words = reinterpret_cast<const uint32_t*>(packed);
   const Vector mask = low_bits(width);
   size_t bit = first / kLanes * width;
   for (size_t index = first / kLanes * kLanes; index < end; index += kLanes, bit += width) {
-    const uint32_t* word = words + (bit / 32 * kLanes);
     const int shift = static_cast<int>(bit % 32);
-    for (size_t lane = 0; lane < kLanes; lane += kStep) {
-      const Vector low = hn::ShiftRightSame(hn::LoadU(kTag, word + lane), shift);
-      const Vector high = hn::ShiftLeftSame(hn::ShiftLeft<1>(hn::LoadU(kTag, word + kLanes + lane)), 31 - shift);
-      visit(index + lane, hn::And(hn::Or(low, high), mask));
+    const auto visit_all = [&](auto value_at) HWY_ATTR {
+      const uint32_t* word = words + (bit / 32 * kLanes);
+      HWY_UNROLL(4)
+      for (size_t repeat = 0; repeat < kRepeats; ++repeat, word += width * kLanes) {
+        for (size_t lane = 0; lane < kLanes; lane += kStep) {
+          visit(index + (repeat * kPeriod) + lane, hn::And(value_at(word + lane), mask));
+        }
+      }
+    };
+    const auto low = [&](const uint32_t* word) HWY_ATTR { return hn::ShiftRightSame(hn::LoadU(kTag, word), shift); };
+    if (shift + width <= 32) {
+      visit_all(low);
+    } else {
+      visit_all([&](const uint32_t* word) HWY_ATTR {
+        return hn::Or(low(word), hn::ShiftLeftSame(hn::LoadU(kTag, word + kLanes), 32 - shift));
+      });
     }
+  }
+}
+
+template <class Visit>
+HWY_INLINE void for_each_vector(const char* packed, unsigned width, size_t first, size_t end, Visit visit) {
+  if (first == 0 && end == kFastestCount) {
+    for_each_repeat<kFastestCount / kPeriod>(packed, width, 0, kPeriod, visit);
+  } else {
+    for_each_repeat<1>(packed, width, first, end, visit);
   }
 }
 

@@ -15,6 +15,9 @@ namespace galena {
 constexpr size_t kLanes = 8;
 constexpr size_t kPackedSlack = kLanes * sizeof(uint32_t);
 
+/// Unpacking or matching exactly the first so many values takes half the time for each.
+constexpr size_t kFastestCount = 1024;
+
 constexpr size_t packed_size(size_t count, unsigned width) {
   return divide_up(divide_up(count, kLanes) * width, 32) * kLanes * sizeof(uint32_t);
 }

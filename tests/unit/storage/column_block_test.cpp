@@ -130,8 +130,9 @@ TEST_F(ColumnBlockTest, MatchingPackedValuesKeepsThoseInRange) {
       std::array<uint64_t, kBlockRows / 64> before{};
       std::ranges::generate(before, std::ref(random_));
       auto mask = before;
-      const size_t first = random_() % 64 * kLanes;
-      const size_t end = kBlockRows - (random_() % 64 * kLanes);
+      const bool whole = random_() % 2 == 0;
+      const size_t first = whole ? 0 : random_() % 64 * kLanes;
+      const size_t end = kBlockRows - (whole ? 0 : random_() % 64 * kLanes);
       match_packed(reinterpret_cast<const char*>(packed.data()), width, ranges, first, end, mask.data());
       for (size_t i = 0; i < values.size(); ++i) {
         const bool kept =
