@@ -98,6 +98,9 @@ void status_command(Invocation& call, const std::string& model) {
     call.out.text += models_line(models, to_json);
   } else if (call.out.format == Format::Csv) {
     write_listing(call.out, to_listing(models));
+    for (const ModelStatus& each : models) {
+      if (each.state == Freshness::Unknown) call.out.note("warning: " + each.reason);
+    }
   } else {
     for (const ModelStatus& each : models) {
       if (&each != &models.front()) call.out.text += '\n';

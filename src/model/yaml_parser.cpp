@@ -174,11 +174,11 @@ void check_indentation(std::string_view source) {
     ++line;
     const std::string_view text(range);
     const std::string_view content = text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
-    if (content.starts_with("\u00a0")) {
-      throw model_error(line, "the line is indented with no-break spaces", "Indent with plain spaces.");
-    }
     if (content.starts_with("```")) throw model_error(line, "a Markdown code fence is not YAML", "Remove that line.");
     const std::string_view word = trimmed(content.substr(0, content.find(' ')));
+    if (content.starts_with("\u00a0") || word.contains(":\u00a0") || word.starts_with("-\u00a0")) {
+      throw model_error(line, "the line has a no-break space where YAML needs a plain one", "Type the space again.");
+    }
     const bool is_entry = word.ends_with(':') || word == "-";
     if (is_entry && text.substr(0, text.size() - content.size()).contains('\t')) {
       throw model_error(line, "the line is indented with a tab", "YAML needs spaces there.");

@@ -227,6 +227,30 @@ def test_a_ragged_row_is_never_skipped(table, row):
     assert f"fields of the first: {row}\n" in failure(table("a.csv", {"a.csv": f"a,b\n1,2\n{row}\n{row}\n"}))
 
 
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("k,v\n1,'tis\n2,dogs'\n", ["'tis", "dogs'"]),
+        ('k,v\n1,"a\\"b"\n2,"c"\n', ['a"b', "c"]),
+        ("k,v\n#1,a\n2,b\n", ["a", "b"]),
+        ("v\nv\nv\n", ["v", "v"]),
+        ("v\nJo Smith\nA;B\n", ["A;B", "Jo Smith"]),
+    ],
+)
+def test_no_guess_at_the_dialect_loses_rows(table, text, values):
+    assert texts(table("a.csv", {"a.csv": text}), "v") == [(value,) for value in values]
+
+
+def test_a_number_too_large_is_not_infinity(table):
+    assert "holds '1e999', which DOUBLE cannot" in failure(table("a.csv", {"a.csv": "v\n1.5\ninf\n1e999\n"}))
+
+
+def test_json_rows_without_keys_and_nested_dates(table):
+    assert texts(table("*.jsonl", {"a.jsonl": "{}\n", "b.jsonl": '{"n": 1}\n'})) == [("1",), (None,)]
+    assert "'01-02-24' nested in column 'a'" in failure(table("c.json", {"c.json": '[{"a": {"d": "01-02-24"}}]'}))
+    assert texts(table("c.json", columns={"a": "JSON"}), "a ->> 'd'") == [("01-02-24",)]
+
+
 def test_csv_options(table):
     text = gzip.compress(b"junk\n1|'a|b'|NA\n")
     keys = {"format": "csv", "skip": 1, "header": False, "delimiter": "|", "quote": "'", "nulls": ["NA"]}

@@ -74,6 +74,12 @@ FileGroup working_reader(const TableContext& context, const CsvLayout& layout, c
     context.run("SELECT count(*) FROM " + group.source());
   } catch (const Error& error) {
     const std::string_view message = error.what();
+    if (message.contains("unterminated quote") && message.contains('\\' + layout.quote) && !context.table.text.escape &&
+        layout.escape != "\\") {
+      CsvLayout escaped = layout;
+      escaped.escape = "\\";
+      return working_reader(context, escaped, files);
+    }
     const bool line_ends = message.contains("state machine reached an invalid state");
     if (!line_ends && !message.contains("Expected Number of Columns")) throw;
     group = lenient_reader(context, layout, files, !line_ends);

@@ -27,30 +27,26 @@ std::vector<std::string> file_options(const TextOptions& given) {
 }
 
 /// Asks DuckDB's sniffer, telling it to pass over odd rows. Left strict, it would skip every line above such a row,
-/// or take the file for a single column.
+/// or take the file for a single column. It gets no say on quotes: an apostrophe taken for one swallows rows.
 CsvLayout sniff(const TableContext& context, const std::string& file, const TextOptions& given) {
+  CsvLayout layout{.quote = given.quote.value_or("\""), .skip = given.skip.value_or(0)};
+  layout.escape = given.escape.value_or(layout.quote);
   std::vector<std::string> options = file_options(given);
   add_option(options, "delim", given.delimiter);
-  add_option(options, "quote", given.quote);
-  add_option(options, "escape", given.escape);
+  add_option(options, "quote", layout.quote);
   if (given.skip) options.push_back(std::format("skip={}", *given.skip));
-  const std::string call =
-      std::format("SELECT Delimiter, Quote, Escape, HasHeader, len(Columns) > 1 FROM sniff_csv({}, {}",
-                  quote_text(file_pattern(file)), join_text(options, ", "));
+  const std::string call = std::format(
+      "SELECT Delimiter, HasHeader, len(Columns) > 1, len([c FOR c IN Columns IF c.type <> 'VARCHAR']) > 0 "
+      "FROM sniff_csv({}, {}",
+      quote_text(file_pattern(file)), join_text(options, ", "));
   auto found = context.run(call + ", ignore_errors=true, strict_mode=false)");
-  if (!found->GetValue(4, 0).GetValue<bool>()) {
-    // It went by the first line, which may be a title.
-    if (auto strict = context.connection.Query(call + ")"); !strict->HasError()) found = std::move(strict);
+  if (!found->GetValue(2, 0).GetValue<bool>()) {
+    // It went by the first line, which may be a title. Typed values further down show that it is.
+    auto strict = context.connection.Query(call + ")");
+    if (!strict->HasError() && strict->GetValue(3, 0).GetValue<bool>()) found = std::move(strict);
   }
-  // A sample with no quotes says nothing of the rest.
-  const auto mark = [&](size_t column, const std::string& usual) {
-    const std::string text = found->GetValue(column, 0).ToString();
-    return text == "(empty)" || text.empty() ? usual : text;
-  };
-  CsvLayout layout{.delimiter = given.delimiter.value_or(mark(0, ",")), .quote = given.quote.value_or(mark(1, "\""))};
-  layout.escape = given.escape.value_or(mark(2, layout.quote));
-  layout.skip = given.skip.value_or(0);
-  layout.header = given.header.value_or(found->GetValue(3, 0).GetValue<bool>());
+  layout.delimiter = given.delimiter.value_or(found->GetValue(0, 0).ToString());
+  layout.header = given.header.value_or(found->GetValue(1, 0).GetValue<bool>());
   return layout;
 }
 
@@ -110,6 +106,7 @@ uint32_t lines_above(const TableContext& context, const std::string& file, CsvLa
     const std::vector<Row> rows = read_head(context, file, layout);
     const bool at_header = !rows.empty() && rows.front() == header;
     if (reached && !at_header) return layout.skip - 1;
+    if (at_header && rows.size() > 1 && rows[1] == header) return layout.skip;
     reached = at_header;
   }
   throw Error(ErrorCode::BadSource, std::format("{}: cannot tell where the table starts", file),

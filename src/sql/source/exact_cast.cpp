@@ -45,8 +45,10 @@ std::string text_is_exact(const std::string& text, const LogicalType& to) {
   }
   switch (to.id()) {
     case Id::DOUBLE:
-      return std::format("CASE WHEN strlen({}) > 15 AND {} THEN {} = {} ELSE {} IS NOT NULL END", text,
-                         matches_sql(text, R"([-+]?\d+)"), try_cast(value, LogicalType::HUGEINT),
+      // A long integer must survive, and 1e999 is not infinity.
+      return std::format(R"(CASE WHEN strlen({0}) > 15 AND {1} THEN {2} = {3} WHEN isfinite({4}) THEN true
+                            ELSE {4} IS NOT NULL AND NOT regexp_matches({0}, '\d') END)",
+                         text, matches_sql(text, R"( *[-+]?\d+ *)"), try_cast(value, LogicalType::HUGEINT),
                          try_cast(text, LogicalType::HUGEINT), value);
     case Id::FLOAT:
       return std::format("{} IN ({}, {})", as_double, cast(value, LogicalType::DOUBLE),

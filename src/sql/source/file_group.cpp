@@ -60,8 +60,8 @@ Error reader_error(const Error& error) {
   if (error.code() != ErrorCode::BadSource) return error;
   const std::string_view message = error.what();
   std::string_view cause = message;
-  for (const std::string_view advice :
-       {"\nPossible ", "\nThe search space", "Try increasing", "Try auto-detecting", "\n  file = ", "\n\nLINE "}) {
+  for (const std::string_view advice : {"\nPossible ", "\nThe search space", "Try increasing", "Try setting",
+                                        "Try auto-detecting", "\n  file = ", "\n\nLINE "}) {
     cause = cause.substr(0, cause.find(advice));
   }
   std::string file;

@@ -18,10 +18,15 @@ std::map<std::string, std::vector<std::string>> keys_by_file(const TableContext&
                                                              std::span<const std::string> files) {
   const FileGroup objects{
       .function = "read_json_objects", .files = {files.begin(), files.end()}, .options = {"format='auto'"}};
-  const auto rows = context.run(std::format("SELECT DISTINCT {}, unnest(json_keys(json)) FROM {} ORDER BY ALL",
-                                            kFileColumn, objects.source_with_files()));
+  // A file that has rows but no keys still gets an entry.
+  const auto rows =
+      context.run(std::format("SELECT DISTINCT {}, unnest(json_keys(json) || [NULL]) FROM {} ORDER BY ALL", kFileColumn,
+                              objects.source_with_files()));
   std::map<std::string, std::vector<std::string>> keys;
-  for (const auto& row : *rows) keys[row.GetValue<std::string>(0)].push_back(row.GetValue<std::string>(1));
+  for (const auto& row : *rows) {
+    std::vector<std::string>& own = keys[row.GetValue<std::string>(0)];
+    if (!row.IsNull(1)) own.push_back(row.GetValue<std::string>(1));
+  }
   return keys;
 }
 
@@ -65,31 +70,47 @@ std::unique_ptr<duckdb::MaterializedQueryResult> infer_columns(const TableContex
   return found;
 }
 
+/// Under a given schema the reader takes every nested date for ISO, and so 01-02-24 for a day in the year 1.
+void check_nested_dates(const TableContext& context, FileGroup group, const GroupColumn& column) {
+  const std::string type = column.type.ToString();
+  if (!column.type.IsNested() || !(type.contains("DATE") || type.contains("TIMESTAMP"))) return;
+  group.options.push_back(std::format("records=true, columns={{{}: 'VARCHAR'}}", column.value));
+  const std::string date = std::format(R"(nullif(regexp_extract({}, '"(\d\d?-\d\d?-\d+)[ "]', 1), ''))", column.value);
+  const auto found =
+      context.run(std::format("SELECT {} FROM {}", offender_sql(date, "false"), group.source_with_files()));
+  if (const std::optional<Offender> offender = to_offender(found->GetValue(0, 0))) {
+    throw Error(ErrorCode::BadSource,
+                std::format("{}: the date '{}' nested in column '{}' is not year-month-day", offender->file,
+                            offender->value, column.name),
+                "Declare the column JSON under the table's 'columns', and convert the date in SQL.");
+  }
+}
+
 FileGroup read_group(const TableContext& context, const std::vector<std::string>& files) {
   FileGroup group{.function = "read_json", .files = files, .options = {"format='auto'"}};
   const auto inferred = infer_columns(context, group);
   std::vector<std::string> columns;
   std::vector<TextColumn> texts;
-  std::vector<std::string> nested;
   for (size_t position = 0; position < inferred->names.size(); ++position) {
     const std::string key = quote_name(inferred->names[position]);
     const LogicalType& type = inferred->types[position];
     GroupColumn column{.name = std::string(trimmed(inferred->names[position])), .type = type, .value = key};
     // The reader rounds numbers and guesses the order of day and month, so there it hands over the text.
     const bool may_round = type.id() == Id::DOUBLE || type.IsTemporal();
-    if (type == LogicalType::VARCHAR || may_round || (context.declared_type(column.name) && !type.IsNested())) {
+    const std::optional<LogicalType> declared = context.declared_type(column.name);
+    if (declared && declared->IsJSONType()) {
+      column.type = *declared;
+    } else if (type == LogicalType::VARCHAR || may_round || (declared && !type.IsNested())) {
       column.text = key;
       texts.push_back(
           {position,
            {.scope = may_round ? Scope::Required : Scope::SpelledDates, .type = may_round ? type : LogicalType()}});
     }
-    if (type.IsNested()) nested.push_back(std::format("count({})", key));
-    columns.push_back(std::format("{}: {}", key, quote_text(column.text.empty() ? type.ToString() : "VARCHAR")));
+    if (column.text.empty()) check_nested_dates(context, group, column);
+    columns.push_back(std::format("{}: {}", key, quote_text(column.text.empty() ? column.type.ToString() : "VARCHAR")));
     group.columns.push_back(std::move(column));
   }
   group.options.push_back(std::format("records=true, columns={{{}}}", join_text(columns, ", ")));
-  // Dates within nested values are read as ISO alone. Any other spelling fails here rather than in a query.
-  if (!nested.empty()) context.run(std::format("SELECT {} FROM {}", join_text(nested, ", "), group.source()));
   settle_text_types(context, group, std::move(texts));
   return group;
 }

@@ -19,6 +19,11 @@ constexpr std::string_view kIsoDate = R"(\d{4}-\d\d?-\d\d?|-?infinity)";
 constexpr std::string_view kIsoTimestamp = R"(\d{4}-\d\d?-\d\d?([ T]\d\d?:\d\d(:\d\d(\.\d+)?)?)?|-?infinity)";
 constexpr std::string_view kNarrowSpaces = "\u00a0\u202f";
 
+/// AND would try the cast on every value, and a failed cast is slow.
+std::string guarded(const std::string& guard, const std::string& test) {
+  return std::format("CASE WHEN {} THEN {} ELSE false END", guard, test);
+}
+
 class ReadingList {
  public:
   ReadingList(const TableContext& context, const ReadingRules& rules, const std::string& text)
@@ -47,7 +52,7 @@ class ReadingList {
   void add(const LogicalType& type, const std::string& plain_text, const std::string& guard,
            Convention convention = Convention::None) {
     Conversion conversion = exact_cast(context_, plain_text, LogicalType::VARCHAR, type);
-    if (!guard.empty()) conversion.exact = std::format("({} AND {})", guard, conversion.exact);
+    if (!guard.empty()) conversion.exact = guarded(guard, conversion.exact);
     readings_.push_back({type, std::move(conversion), convention});
   }
 
@@ -65,7 +70,7 @@ class ReadingList {
     // Having matched, an integer needs no further proof than that it is in range.
     for (const LogicalType type : {Id::BIGINT, Id::HUGEINT}) {
       const std::string cast = std::format("CAST({} AS {})", text_, type.ToString());
-      readings_.push_back({type, {cast, std::format("({} AND TRY_{} IS NOT NULL)", looks_like(kInteger), cast)}});
+      readings_.push_back({type, {cast, guarded(looks_like(kInteger), std::format("TRY_{} IS NOT NULL", cast))}});
     }
     add(LogicalType::DOUBLE, text_, looks_like(kFloat));
     // Digits too many for any type of number are a code.
@@ -116,10 +121,10 @@ class ReadingList {
     const LogicalType parsed = zoned ? LogicalType::TIMESTAMP_TZ : LogicalType::TIMESTAMP;
     const LogicalType target = rules_.scope == Scope::Required ? rules_.type : zoned ? parsed : type;
     if (target.id() == Id::TIMESTAMP_TZ && !zoned && context_.project.time_zone.empty()) return;
+    const std::string exact = exact_cast(context_, "try_" + call, parsed, target).exact;
     readings_.push_back({target,
                          {exact_cast(context_, call, parsed, target).value,
-                          std::format("({} AND try_{} IS NOT NULL AND {})", guard, call,
-                                      exact_cast(context_, "try_" + call, parsed, target).exact)},
+                          guarded(guard, std::format("try_{} IS NOT NULL AND {}", call, exact))},
                          convention});
   }
 

@@ -127,6 +127,7 @@ TEST_F(LoadProject, NamesTheLineAndTheRemedy) {
       {"computed: {c: concat(a, 'x,y')}", ":5: this is not valid YAML"},
       {"computed: {c: concat(a, 'x', b)}", ":5: YAML cuts 'concat(a' short at the comma"},
       {"computed: {c: a || 'x,y'}", ":5: YAML cuts 'a || 'x' short at the comma"},
+      {"budget:\u00a01MB", ":5: the line has a no-break space"},
       {"measures: [sum(x)]", ":5: measures must be a map"},
       {"measures:\n\t\tn: sum(x)", ":6: the line is indented with a tab"},
       {"dimensions: [a, A]", ":5: 'A' appears twice in dimensions"},
