@@ -192,7 +192,7 @@ def test_groups_spill_and_the_process_stays_within_its_memory(make_project):
     measures = {"total": "sum(n)", "low": "min(n)", "high": "max(n)"}
     roomy, tight = (make_project(config("ab", "b", measures=measures), WIDE.format(4_000_000), name) for name in "xy")
     assert peak_memory_of_build(roomy, "--memory", "4GB") > limit
-    assert peak_memory_of_build(tight, "--memory", str(limit)) < limit
+    assert peak_memory_of_build(tight, "--memory", f"{limit}B") < limit
     assert tight.indexes()["m/1"]["rows"] == roomy.indexes()["m/1"]["rows"]
     tight.check("SELECT a, b, sum(n), min(n), max(n) FROM f WHERE a = 7 GROUP BY ALL")
     tight.check("SELECT b, count(*), sum(n) FROM f GROUP BY ALL")

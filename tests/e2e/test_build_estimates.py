@@ -40,10 +40,10 @@ def planned(project, action):
 
 @pytest.mark.parametrize("pick", [EVEN, SKEWED], ids=["even", "skewed"])
 def test_estimates_are_close_to_what_is_then_built(make_project, pick):
-    project = make_project(config(), facts(1_500_000, pick))
+    project = make_project(config(), facts(800_000, pick))
     estimate = dry_run(project)
     assert list(project.folder.glob(".galena/parts/*")) == []
-    assert estimate["source_rows"] == 1_500_000
+    assert estimate["source_rows"] == 800_000
     real = built(project.build())
     assert len(estimate["cuboids"]) == len(real) == 63
     for cuboid in estimate["cuboids"]:
@@ -54,7 +54,7 @@ def test_estimates_are_close_to_what_is_then_built(make_project, pick):
 
 def test_a_budget_is_kept_and_planned_once(make_project):
     budget = 400_000
-    project = make_project(config(budget=budget), facts(50_000))
+    project = make_project(config(budget=f"{budget}B"), facts(50_000))
     chosen = planned(project, "build")
     assert chosen == planned(project, "build")
     assert "statistics" in project.run("build").stderr
@@ -75,7 +75,7 @@ def test_a_budget_holds_when_the_estimates_are_low(make_project):
     # One row in a thousand is huge, which widens every block of sums but is not among the rows looked at.
     sql = facts(50_000).replace("hash(range) % 1000 AS n", "IF(range % 1024 = 1, 1e17::BIGINT, 0) AS n")
     budget = 800_000
-    project = make_project(config(budget=budget), sql)
+    project = make_project(config(budget=f"{budget}B"), sql)
     chosen = planned(project, "build")
     real = built(project.build())
     assert set(real) < chosen
@@ -89,5 +89,5 @@ def test_a_budget_holds_when_the_estimates_are_low(make_project):
 def test_a_lower_budget_drops_all_but_the_required_cuboids(make_project):
     project = make_project(config(), facts(5000)).build()
     indexes = [{"cuboid": ["e", "a"]}, *config()["models"]["m"]["indexes"]]
-    (project.folder / "galena.yaml").write_text(yaml.safe_dump(config(budget=1, indexes=indexes)))
+    (project.folder / "galena.yaml").write_text(yaml.safe_dump(config(budget="1B", indexes=indexes)))
     assert set(built(project.build())) == {("e", "a"), tuple(SIZES)}

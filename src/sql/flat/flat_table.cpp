@@ -132,7 +132,8 @@ class FlatSink : public ChunkSink {
 struct FlatTable::State : Shared {
   const Schema& schema;
   ResidentMemory& memory;
-  std::vector<std::vector<Code>> code_of_id;  // for each column's Interner
+  std::vector<std::vector<Code>> code_of_id;  // for each column of a lookup; for the others that is `codes`
+  HeldMemory held_codes{memory, "the dimensions' codes"};
 
   /// Returns false, having added to `not_in_lookup`, if a column fails on a row of its lookup.
   bool load_lookups(std::set<size_t>& not_in_lookup) {
@@ -141,6 +142,7 @@ struct FlatTable::State : Shared {
     plans = plan_columns(model, request.dimensions, not_in_lookup);
     for (const ColumnPlan& plan : plans) {
       values.push_back(std::make_unique<Interner>(stored_width(plan.expression->return_type), memory, plan.what));
+      values.back()->leave_room_to_sort();
     }
     const auto read_by_row = columns_read_by_row(model, plans);
     fact_columns = read_by_row[0];
@@ -159,9 +161,10 @@ struct FlatTable::State : Shared {
     return not_in_lookup.size() == failed_before;
   }
 
-  void sort_dictionary(size_t column) {
-    code_of_id[column] = codes_in_sql_order(*values[column], plans[column].expression->return_type);
+  std::vector<Code> sort_dictionary(size_t column) {
+    values[column]->drop_index();
     columns[column].cardinality = values[column]->size();
+    return codes_in_sql_order(*values[column], plans[column].expression->return_type);
   }
 
   void describe_columns() {
@@ -175,7 +178,7 @@ struct FlatTable::State : Shared {
     for (const Lookup& lookup : lookups) {
       for (const LookupDimension& dimension : lookup.dimensions) {
         const size_t column = dimension.plan - plans.data();
-        sort_dictionary(column);
+        code_of_id[column] = sort_dictionary(column);
         columns[column].codes = gather(code_of_id[column], dimension.ids);
       }
     }
@@ -209,7 +212,8 @@ struct FlatTable::State : Shared {
   Values sorted_values(size_t column) const {
     const Interner& interner = *values[column];
     std::vector<Code> id_of_code(interner.size());
-    for (Code id = 0; id < id_of_code.size(); ++id) id_of_code[code_of_id[column][id]] = id;
+    const std::vector<Code>& codes = columns[column].of_lookup ? code_of_id[column] : columns[column].codes;
+    for (Code id = 0; id < id_of_code.size(); ++id) id_of_code[codes[id]] = id;
     if (interner.null_id()) id_of_code.pop_back();
     const ValuesView by_id = interner.values();
     Values sorted(interner.width());
@@ -263,8 +267,7 @@ void FlatTable::sort_dictionaries() {
   for (size_t position = 0; position < state_->columns.size(); ++position) {
     FlatColumn& column = state_->columns[position];
     if (column.of_lookup) continue;
-    state_->sort_dictionary(position);
-    column.codes = state_->code_of_id[position];
+    column.codes = state_->sort_dictionary(position);
     column.base_to_own = gather(column.codes, column.base_to_own);
   }
 }
@@ -286,12 +289,14 @@ std::string FlatTable::take_dictionary(size_t column) {
   const bool has_null = state_->values[column]->null_id().has_value();
   state_->values[column].reset();
   state_->code_of_id[column] = std::vector<Code>();
+  state_->held_codes.set(state_->held_codes.bytes() + (state_->columns[column].codes.size() * sizeof(Code)));
   return encode_dictionary(sorted.view(), has_null);
 }
 
 std::optional<std::string> FlatTable::take_measure_dictionary(size_t measure) {
   const auto dictionary = std::move(state_->measure_values[measure]);
   if (!dictionary) return std::nullopt;
+  dictionary->drop_index();
   return encode_dictionary(dictionary->values(), false);
 }
 

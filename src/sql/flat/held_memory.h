@@ -10,7 +10,7 @@ namespace galena {
 
 /// The share of a job's budget that may go to what cannot spill: lookups and dictionaries. Threads may share it.
 struct ResidentMemory {
-  explicit ResidentMemory(MemoryBudget& whole) : job(whole), share(whole.limit() / 4 * 3) {}
+  explicit ResidentMemory(MemoryBudget& whole) : job(whole), share(whole.limit() / 8 * 7) {}
 
   MemoryBudget& job;
   MemoryBudget share;

@@ -19,6 +19,7 @@ static_assert(std::endian::native == std::endian::little, "a word's first bytes 
 
 constexpr size_t kLookAhead = 24;
 constexpr size_t kBatch = 1024;
+constexpr size_t kSortBytesPerValue = 20;
 constexpr size_t kMinSlots = 1024;
 // An array serves a range of this many words, or of so many for each value in it.
 constexpr uint64_t kSmallRange = uint64_t{1} << 17;
@@ -159,6 +160,11 @@ void Interner::relabel(std::span<const Code> labels) {
   account(direct_.bytes() + narrow_.bytes() + slots_.bytes());
 }
 
+void Interner::drop_index() {
+  direct_ = {};
+  slots_ = {};
+}
+
 Code Interner::intern_null() {
   if (null_id_ != kNoId) return null_id_;
   const std::unique_lock lock(mutex_);
@@ -219,7 +225,8 @@ void Interner::make_room(int64_t word) {
 }
 
 void Interner::account(size_t index_bytes) {
-  held_.set(values_.memory() + index_bytes);
+  const size_t to_sort = room_to_sort_ ? values_.memory() + (size_ * kSortBytesPerValue) : 0;
+  held_.set(values_.memory() + std::max(index_bytes, to_sort));
 }
 
 PairInterner::PairInterner(Code radix, ResidentMemory& memory, std::string what)

@@ -60,6 +60,11 @@ class Interner {
   /// Makes find() give `labels[id]` in place of each id. Requires is_word(). Afterwards it can only find.
   void relabel(std::span<const Code> labels);
 
+  /// From now on holds enough memory to sort and copy the values once the index is dropped.
+  void leave_room_to_sort() { room_to_sort_ = true; }
+  /// Frees all but the values. Afterwards it can neither find nor intern.
+  void drop_index();
+
   uint32_t width() const { return width_; }
   Code size() const { return size_; }
 
@@ -107,6 +112,7 @@ class Interner {
   ZeroedArray<Code> direct_{1};   // in use while slots_ is empty; its last entry stays 0, for all other words
   ZeroedArray<uint16_t> narrow_;  // replaces direct_ if labels are small, so that more of it stays in the cache
   ZeroedArray<Slot> slots_;       // a power of two, probed linearly
+  bool room_to_sort_ = false;
   HeldMemory held_;
 };
 

@@ -1,6 +1,7 @@
 #include "sql/flat/sorted_values.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 #include <utility>
@@ -37,12 +38,15 @@ int64_t prefix_of(std::string_view bytes) {
 std::vector<Code> codes_in_sql_order(const Interner& interner, const duckdb::LogicalType& type) {
   const ValuesView stored = interner.values();
   // Values compare by their rank, then by their ordered bytes, then by their stored bytes.
-  std::vector<int64_t> ranks(stored.size);
+  std::vector<std::pair<int64_t, Code>> order;
+  order.reserve(stored.size);
   ValuesView ordered = stored;
   Values sort_keys;
   if (has_ordinals(type)) {
     for_each_vector(stored, type, [&](duckdb::Vector& vector, size_t first, size_t count) {
-      to_ordinals(vector, count, &ranks[first]);
+      std::array<int64_t, STANDARD_VECTOR_SIZE> ranks{};
+      to_ordinals(vector, count, ranks.data());
+      for (size_t row = 0; row < count; ++row) order.emplace_back(ranks[row], first + row);
     });
   } else {
     if (type.id() != duckdb::LogicalTypeId::VARCHAR || !equal_by_bytes(type)) {
@@ -51,16 +55,9 @@ std::vector<Code> codes_in_sql_order(const Interner& interner, const duckdb::Log
       });
       ordered = sort_keys.view();
     }
-    for (size_t id = 0; id < stored.size; ++id) ranks[id] = prefix_of(ordered[id]);
+    for (size_t id = 0; id < stored.size; ++id) order.emplace_back(prefix_of(ordered[id]), id);
   }
-
-  std::vector<std::pair<int64_t, Code>> order;
-  order.reserve(stored.size);
-  const std::optional<Code> null_id = interner.null_id();
-  for (Code id = 0; id < stored.size; ++id) {
-    if (id != null_id) order.emplace_back(ranks[id], id);
-  }
-  ranks = std::vector<int64_t>();
+  if (const auto null_id = interner.null_id()) order.erase(order.begin() + *null_id);
   std::ranges::sort(order, [&](const auto& left, const auto& right) {
     if (left.first != right.first) return left.first < right.first;
     return std::pair(ordered[left.second], stored[left.second]) <
