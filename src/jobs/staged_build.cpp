@@ -148,19 +148,10 @@ class Pass {
     }
   }
 
-  void check_day_format() const {
-    const auto& partition = model_.summary.definition->partition;
-    const auto& segments = build_.record.segments;
-    if (!partition || partition->format.empty() || segments.empty() || segments[0].days) return;
-    throw model_error(partition->column.line,
-                      std::format("no value of '{}' has the format '{}'", partition->column.sql, partition->format),
-                      "Write the format that the days have, such as '%Y%m%d' for 20240131.");
-  }
-
   /// Every cuboid has one part for each period that has rows, in order.
   void record_indexes() {
     for (const WrittenPart& part : cuboids_[0].parts) build_.record.segments.push_back(periods_[part.segment]);
-    check_day_format();
+    if (!build_.record.segments.empty() && !build_.record.segments[0].days) check_day_format(context_.schema, model_);
     for (const Cuboid& cuboid : cuboids_) {
       GALENA_ASSERT(
           std::ranges::equal(cuboid.parts, cuboids_[0].parts, {}, &WrittenPart::segment, &WrittenPart::segment));

@@ -174,6 +174,15 @@ def test_segments_are_the_periods_that_have_rows(make_project, period, first, en
     project.check("SELECT g, sum(n) FROM f GROUP BY g")
 
 
+@pytest.mark.parametrize(("days", "keep"), [("[NULL]", "true"), ("['unknown', '20240131']", "day = 'unknown'")])
+def test_rows_may_all_lack_a_day(make_project, days, keep):
+    sql = f"CREATE TABLE f AS SELECT unnest({days}::VARCHAR[]) AS day, 1 AS n"
+    config = alone(["day"], partition={"column": "day", "by": "month", "format": "%Y%m%d"}, filter=keep)
+    assert [segment["from"] for segment in make_project(config, sql).build().status()["models"][0]["segments"]] == [
+        None
+    ]
+
+
 def test_a_lookup_decides_the_segment_of_its_key(make_project):
     sql = """CREATE TABLE d AS SELECT strftime(range, '%Y%m%d')::INTEGER AS pk, dayofweek(range) AS weekday
             FROM range(DATE '2020-01-01', DATE '2030-01-01', INTERVAL 1 DAY);

@@ -94,8 +94,11 @@ bool Interner::find_hashed(const Keys& keys, Code* ids) const {
     if (row + kLookAhead < keys.size) prefetch(keys.words[row + kLookAhead]);
     ids[row] = slots_[slot_of(keys.words[row], nullptr)].entry - 1;
   }
-  // Checking the bytes in a loop of its own lets those cache misses overlap too.
+  // Checking the bytes in loops of their own lets those cache misses overlap too.
   const ValuesView values = values_.view();
+  for (size_t row = 0; keys.bytes != nullptr && row < keys.size; ++row) {
+    if (ids[row] != kNoId && is_hash(keys.words[row])) __builtin_prefetch(values[ids[row]].data());
+  }
   for (size_t row = 0; keys.bytes != nullptr && row < keys.size; ++row) {
     if (ids[row] == kNoId || !is_hash(keys.words[row]) || values[ids[row]] == keys.bytes[row]) continue;
     ids[row] = slots_[slot_of(keys.words[row], &keys.bytes[row])].entry - 1;
@@ -225,7 +228,8 @@ void Interner::make_room(int64_t word) {
 }
 
 void Interner::account(size_t index_bytes) {
-  const size_t to_sort = room_to_sort_ ? values_.memory() + (size_ * kSortBytesPerValue) : 0;
+  const size_t to_sort =
+      room_to_sort_ ? std::max(size_ * kSortBytesPerValue, values_.memory() + (2 * sizeof(Code) * size_)) : 0;
   held_.set(values_.memory() + std::max(index_bytes, to_sort));
 }
 
