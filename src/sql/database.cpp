@@ -4,17 +4,14 @@
 #include "duckdb/parser/keyword_helper.hpp"
 
 namespace galena {
-namespace {
 
-Error from_duckdb(const duckdb::ErrorData& error, ErrorCode code) {
+Error to_error(const duckdb::ErrorData& error, ErrorCode code) {
   if (error.Type() == duckdb::ExceptionType::OUT_OF_MEMORY) {
     const std::string& message = error.RawMessage();
     return {ErrorCode::Limit, "out of memory: " + message.substr(0, message.find('\n')), "Raise --memory."};
   }
-  return {code, error.Message()};
+  return {error.Type() == duckdb::ExceptionType::INTERNAL ? ErrorCode::Internal : code, error.Message()};
 }
-
-}  // namespace
 
 Database::Database(const DatabaseOptions& options) {
   duckdb::DBConfig config;
@@ -37,13 +34,13 @@ std::unique_ptr<duckdb::Connection> Database::connect() const {
 std::unique_ptr<duckdb::MaterializedQueryResult> run_sql(duckdb::Connection& connection, const std::string& sql,
                                                          ErrorCode code) {
   auto result = connection.Query(sql);
-  if (result->HasError()) throw from_duckdb(result->GetErrorObject(), code);
+  if (result->HasError()) throw to_error(result->GetErrorObject(), code);
   return result;
 }
 
 Error to_error(const std::exception& exception, ErrorCode code) {
   if (const auto* own = dynamic_cast<const Error*>(&exception)) return *own;
-  return from_duckdb(duckdb::ErrorData(exception), code);
+  return to_error(duckdb::ErrorData(exception), code);
 }
 
 std::string quote_name(std::string_view name) {

@@ -12,6 +12,7 @@
 namespace duckdb {
 class Connection;
 class DuckDB;
+class ErrorData;
 class MaterializedQueryResult;
 }  // namespace duckdb
 
@@ -43,6 +44,7 @@ std::unique_ptr<duckdb::MaterializedQueryResult> run_sql(duckdb::Connection& con
 
 /// An Error as it is, and one of DuckDB's exceptions as Error(code).
 Error to_error(const std::exception& exception, ErrorCode code);
+Error to_error(const duckdb::ErrorData& error, ErrorCode code);
 
 std::string quote_name(std::string_view name);
 std::string quote_text(std::string_view text);

@@ -181,10 +181,10 @@ struct TopSum {
   static duckdb::Value result(const std::unordered_map<std::string, Number>* totals, size_t size,
                               const LogicalType& type) {
     if (totals == nullptr) return duckdb::Value(type);
-    std::vector<TopEntry> entries;
+    std::vector<TopSketch::Entry> entries;
     for (const auto& [value, total] : *totals) entries.push_back({.value = value, .weight = total});
     const auto last = entries.begin() + static_cast<ptrdiff_t>(std::min(size, entries.size()));
-    std::ranges::partial_sort(entries, last, [](const TopEntry& left, const TopEntry& right) {
+    std::ranges::partial_sort(entries, last, [](const TopSketch::Entry& left, const TopSketch::Entry& right) {
       if (duckdb::Equals::Operation(left.weight, right.weight)) return left.value < right.value;
       return duckdb::GreaterThan::Operation(left.weight, right.weight);
     });
@@ -194,7 +194,7 @@ struct TopSum {
 
 }  // namespace
 
-duckdb::Value top_list(std::span<const TopEntry> entries, const LogicalType& type, bool with_totals) {
+duckdb::Value top_list(std::span<const TopSketch::Entry> entries, const LogicalType& type, bool with_totals) {
   const LogicalType& item = duckdb::ListType::GetChildType(type);
   Vector values(with_totals ? duckdb::StructType::GetChildType(item, 0) : item, std::max<size_t>(entries.size(), 1));
   duckdb::vector<duckdb::Value> items;

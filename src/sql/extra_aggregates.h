@@ -1,8 +1,8 @@
 #pragma once
 
 #include <span>
-#include <string_view>
 
+#include "cube/summaries/top_sketch.h"
 #include "sql/database.h"
 
 namespace duckdb {
@@ -17,12 +17,8 @@ namespace galena {
 ///   approx_top_sum(value, weight, n)       the n values of the greatest total weight, as a list of {value, total}
 void register_extra_aggregates(const Database& database);
 
-struct TopEntry {
-  std::string_view value;  // as to_ordered_bytes() gives it
-  double weight = 0;
-};
-
 /// The result of approx_top_sum, or without totals that of approx_top_k, as a list of `type`.
-duckdb::Value top_list(std::span<const TopEntry> entries, const duckdb::LogicalType& type, bool with_totals);
+/// The values are as to_ordered_bytes() gives them.
+duckdb::Value top_list(std::span<const TopSketch::Entry> entries, const duckdb::LogicalType& type, bool with_totals);
 
 }  // namespace galena

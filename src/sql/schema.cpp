@@ -54,8 +54,8 @@ std::unique_ptr<duckdb::Connection> Schema::connect() const {
   auto connection = database_.connect();
   if (!project_.time_zone.empty() &&
       connection->Query("SET TimeZone = " + quote_text(project_.time_zone))->HasError()) {
-    throw Error(ErrorCode::BadModel, std::format("galena.yaml: unknown time zone '{}'", project_.time_zone),
-                "Set time_zone to a name such as UTC or Europe/Oslo.");
+    throw model_error(project_.time_zone_line, std::format("unknown time zone '{}'", project_.time_zone),
+                      "Set time_zone to a name such as UTC or Europe/Oslo.");
   }
   return connection;
 }

@@ -1,0 +1,155 @@
+#include "sql/engine.h"
+
+#include <chrono>
+#include <format>
+
+#include "duckdb.hpp"
+#include "sql/query/select.h"
+#include "sql/query/statement_guard.h"
+
+namespace galena {
+namespace {
+
+using Statement = duckdb::unique_ptr<duckdb::SQLStatement>;
+
+// How often a statement starts over because its sources or the catalog changed under it.
+constexpr int kMaxRestarts = 4;
+
+class EngineSession final : public Session {
+ public:
+  explicit EngineSession(QueryServices& services)
+      : services_(services),
+        connection_(services.schema.connect()),
+        guard_(StatementGuard::attach(*connection_->context)) {}
+
+  QueryResult run(const std::string& sql, const QueryOptions& options) override {
+    const auto start = std::chrono::steady_clock::now();
+    QueryResult result = in_users_words(sql, [&] {
+      duckdb::vector<Statement> statements = parse(sql);
+      // PIVOT is several statements to DuckDB, of which the last gives the rows.
+      Statement last = std::move(statements.back());
+      statements.pop_back();
+      for (Statement& statement : statements) run_other(std::move(statement));
+      if (last->type != duckdb::StatementType::SELECT_STATEMENT) return run_other(std::move(last));
+      const Statement spare = statements.empty() ? nullptr : last->Copy();
+      return run_select(std::move(last), options, [&] { return spare ? spare->Copy() : std::move(parse(sql).back()); });
+    });
+    result.elapsed_ms = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+    return result;
+  }
+
+  Explanation explain(const std::string& sql) override {
+    return in_users_words(sql, [&] {
+      duckdb::vector<Statement> statements = parse(sql);
+      if (statements.size() != 1 || statements[0]->type != duckdb::StatementType::SELECT_STATEMENT) {
+        throw Error(ErrorCode::BadQuery, "only one SELECT can be explained", "Give the query by itself.");
+      }
+      services_.schema.refresh();
+      Select select(services_, *connection_);
+      Explanation explanation;
+      select.bind(std::move(statements[0]));
+      select.route(&explanation.blocks);
+      select.explain(explanation);
+      return explanation;
+    });
+  }
+
+ private:
+  duckdb::vector<Statement> parse(const std::string& sql) {
+    duckdb::vector<Statement> statements = connection_->ExtractStatements(sql);
+    if (statements.empty()) throw Error(ErrorCode::BadQuery, "there is no statement to run", "Write a SELECT.");
+    return statements;
+  }
+
+  QueryResult run_other(Statement statement) {
+    auto rows = guard_.run(*connection_, std::move(statement), services_.schema);
+    const duckdb::vector<std::string> names = rows->names;
+    return to_result(*connection_->context, std::move(rows), names);
+  }
+
+  // Whatever goes wrong with an index, the source has the last word: an answer, or the error that DuckDB gives.
+  QueryResult run_select(Statement statement, QueryOptions options, const std::function<Statement()>& parse_again) {
+    std::vector<std::string> warnings;
+    for (int restarts = 0;; statement = parse_again()) {
+      Select select(services_, *connection_);
+      try {
+        select.bind(std::move(statement));
+        if (options.use_indexes && !select.route()) {
+          options.use_indexes = false;
+          continue;
+        }
+        QueryResult result = select.run();
+        result.warnings = std::move(warnings);
+        return result;
+      } catch (const std::exception& failure) {
+        if ((select.sources_changed() || select.builds_changed()) && ++restarts <= kMaxRestarts) continue;
+        if (!select.tried_indexes()) throw;
+        options.use_indexes = false;
+        const Error error = to_error(failure, ErrorCode::BadQuery);
+        if (error.code() == ErrorCode::Corrupt) {
+          warnings.push_back(std::format("{}. The source answered instead; `galena build` repairs it.", error.what()));
+        } else if (error.code() == ErrorCode::Internal) {
+          warnings.push_back(std::format("the source answered after a fault in Galena: {}", error.what()));
+        }
+      }
+    }
+  }
+
+  // Turns DuckDB's exceptions into errors that show their place in `sql`.
+  template <typename Work>
+  std::invoke_result_t<Work> in_users_words(const std::string& sql, Work work) {
+    try {
+      return work();
+    } catch (const Error&) {
+      throw;
+    } catch (const std::exception& failure) {
+      duckdb::ErrorData error(failure);
+      const auto name = error.ExtraInfo().find("name");
+      if (error.Type() == duckdb::ExceptionType::CATALOG && name != error.ExtraInfo().end())
+        throw_if_broken(name->second);
+      connection_->context->ProcessError(error, sql);
+      throw to_error(error, ErrorCode::BadQuery);
+    }
+  }
+
+  // A declared table or view that DuckDB does not know could not be made. Its own error says why.
+  void throw_if_broken(const std::string& name) {
+    const ProjectDef& project = services_.schema.project();
+    const auto version = services_.schema.current();
+    for (size_t table = 0; table < project.tables.size(); ++table) {
+      if (duckdb::StringUtil::CIEquals(project.tables[table].name, name)) services_.schema.pin(table);
+    }
+    for (size_t view = 0; view < project.views.size(); ++view) {
+      const std::optional<Error>& error = version->view_errors[view];
+      if (error && duckdb::StringUtil::CIEquals(project.views[view].name, name)) throw Error(*error);
+    }
+  }
+
+  QueryServices& services_;
+  std::unique_ptr<duckdb::Connection> connection_;
+  StatementGuard& guard_;
+};
+
+}  // namespace
+
+struct Engine::State {
+  QueryServices services;
+};
+
+Engine::Engine(Schema& schema, Catalog& catalog, FileStore& store, const Database& database, unsigned threads)
+    : state_(new State{.services = {.schema = schema, .published = {catalog, store}, .threads = threads}}) {
+  guard_stand_ins(database);
+}
+
+Engine::~Engine() = default;
+
+std::unique_ptr<Session> Engine::connect() {
+  return std::make_unique<EngineSession>(state_->services);
+}
+
+std::string_view to_string(RouteKind kind) {
+  if (kind == RouteKind::Source) return "source";
+  return kind == RouteKind::Index ? "index" : "hybrid";
+}
+
+}  // namespace galena

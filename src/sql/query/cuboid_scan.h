@@ -1,0 +1,64 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "cube/scan.h"
+#include "routing/published.h"
+#include "sql/query/code_filter.h"
+#include "sql/query/frame.h"
+#include "sql/query/rollup.h"
+
+namespace galena {
+
+/// One read of a cuboid: what to keep, how to group it, and the columns to make of the groups.
+class CuboidScan {
+ public:
+  /// `index` is one of `build`'s.
+  CuboidScan(std::shared_ptr<const PublishedBuild> build, const IndexRecord& index);
+
+  /// Keeps only the rows whose `dimension` is among `codes`.
+  void restrict(uint32_t dimension, const CodeSet& codes);
+  /// The codes that the restrictions so far leave.
+  CodeSet codes_of(uint32_t dimension) const;
+  void keep_nothing() { keeps_nothing_ = true; }
+
+  // Each returns the position of a column in the result, adding it if it is new.
+  size_t key_column(uint32_t dimension, const duckdb::LogicalType& type);
+  /// Groups by class, and gives the value of each class's example.
+  size_t class_column(uint32_t dimension, const duckdb::LogicalType& type, CodeClasses classes);
+  size_t measure_column(const MeasureInputColumn& input);
+
+  /// Gives one row, of zero counts and NULLs, if no row passes. That is SQL's rule without GROUP BY.
+  void give_row_for_nothing() { row_for_nothing_ = true; }
+
+  duckdb::vector<duckdb::LogicalType> types() const;
+
+  /// The result refers to this scan, which must outlive it. Throws as scan().
+  Frame run(unsigned threads);
+  uint64_t rows_read() const { return groups_.stats.rows; }
+  /// What run() would read of each part.
+  std::vector<std::pair<PartRecord, ScanStats>> plan() const;
+
+ private:
+  struct Column {
+    duckdb::LogicalType type;
+    std::optional<uint32_t> dimension;
+    std::optional<CodeClasses> classes;
+    std::optional<MeasureInputColumn> measure;
+  };
+
+  uint32_t position_of(uint32_t dimension) const;
+  ScanRequest request() const;
+
+  std::shared_ptr<const PublishedBuild> build_;
+  const IndexRecord& index_;
+  std::vector<ScanFilter> filters_;
+  std::vector<Column> columns_;
+  bool keeps_nothing_ = false;
+  bool row_for_nothing_ = false;
+  Groups groups_;  // owns the summaries that the result points to
+};
+
+}  // namespace galena

@@ -1,0 +1,202 @@
+#include "sql/query/select.h"
+
+#include <algorithm>
+
+#include "duckdb/main/client_config.hpp"
+#include "duckdb/main/client_context.hpp"
+#include "duckdb/parser/statement/logical_plan_statement.hpp"
+#include "duckdb/planner/operator/logical_column_data_get.hpp"
+#include "sql/query/direct_tail.h"
+#include "sql/query/text_rows.h"
+
+namespace galena {
+namespace {
+
+using Op = duckdb::LogicalOperatorType;
+
+// Below this, DuckDB's optimizer takes longer than it can save in a plan without joins.
+constexpr size_t kWorthOptimizing = 10'000;
+
+bool has_joins_or_files(Plan& plan) {
+  bool found = false;
+  for_each_operator(plan, [&](Plan& op) {
+    found = found || op->type == Op::LOGICAL_GET || (op->children.size() > 1 && op->type != Op::LOGICAL_UNION);
+  });
+  return found;
+}
+
+duckdb::unique_ptr<duckdb::ColumnDataCollection> to_collection(const Frame& frame) {
+  auto collection =
+      duckdb::make_uniq<duckdb::ColumnDataCollection>(duckdb::Allocator::DefaultAllocator(), frame.types());
+  duckdb::DataChunk chunk;
+  chunk.InitializeEmpty(frame.types());
+  for (size_t first = 0; first < frame.rows; first += STANDARD_VECTOR_SIZE) {
+    frame.view(first, chunk);
+    collection->Append(chunk);
+  }
+  return collection;
+}
+
+// The frame points into the scan, and through it into the index's file.
+ChunkSource chunks_of(Frame frame, std::unique_ptr<CuboidScan> scan) {
+  auto chunk = std::make_unique<duckdb::DataChunk>();
+  chunk->InitializeEmpty(frame.types());
+  return [frame = std::move(frame), scan = std::move(scan), chunk = std::move(chunk), first = size_t{0}]() mutable {
+    if (first == frame.rows) return static_cast<duckdb::DataChunk*>(nullptr);
+    frame.view(first, *chunk);
+    first += chunk->size();
+    return chunk.get();
+  };
+}
+
+}  // namespace
+
+Select::Select(QueryServices& services, duckdb::Connection& connection)
+    : services_(services),
+      connection_(connection),
+      context_(*connection.context),
+      tables_(services.schema),
+      planner_(context_) {
+  // One transaction gives now() one value, in the scan and in the rest of the plan.
+  context_.transaction.SetAutoCommit(false);
+}
+
+Select::~Select() {
+  planner_.plan.reset();
+  duckdb::ClientConfig::GetConfig(context_).enable_optimizer = true;
+  if (context_.transaction.HasActiveTransaction()) context_.transaction.Rollback(nullptr);
+}
+
+void Select::bind(duckdb::unique_ptr<duckdb::SQLStatement> statement) {
+  if (!statement->named_param_map.empty()) {
+    throw Error(ErrorCode::BadQuery, "the statement has parameters but no values for them", "Write the values in.");
+  }
+  planner_.CreatePlan(std::move(statement));
+  tables_.pin_all(planner_.plan);
+  // DESCRIBE and information_schema show tables without scanning them.
+  if (!tables_.pinned().empty()) return;
+  bool reads_anything = false;
+  for_each_operator(planner_.plan, [&](Plan& op) {
+    reads_anything = reads_anything || op->type == Op::LOGICAL_GET || op->type == Op::LOGICAL_CHUNK_GET;
+  });
+  if (reads_anything && sources_changed())
+    throw Error(ErrorCode::SourceChanged, "the columns of a source table changed");
+}
+
+bool Select::route(std::vector<BlockExplanation>* explanations) {
+  if (tables_.pinned().empty()) return true;
+  builds_ = services_.published.current();
+  routing_ = true;
+  const bool had_ctes = inline_ctes(*planner_.binder, planner_.plan);
+  reads_ = rewrite_plan(*planner_.binder, planner_.plan, tables_, *builds_, explanations);
+  routing_ = false;
+  return !had_ctes || !reads_.empty();
+}
+
+Route Select::describe_route() const {
+  Route route;
+  for (const IndexRead& read : reads_) {
+    if (!std::ranges::contains(route.indexes, read.name)) route.indexes.push_back(read.name);
+  }
+  const bool reads_facts = std::ranges::any_of(
+      tables_.project().models, [&](const ModelDef& model) { return sources_.tables.contains(model.fact); });
+  if (!reads_.empty()) route.kind = reads_facts ? RouteKind::Hybrid : RouteKind::Index;
+  return route;
+}
+
+QueryResult Select::run() {
+  std::vector<Frame> frames;
+  uint64_t rows_read = 0;
+  for (const IndexRead& read : reads_) {
+    frames.push_back(read.scan->run(services_.threads));
+    rows_read += read.scan->rows_read();
+  }
+  QueryResult result;
+  if (reads_.size() == 1 && is_simple_tail(*planner_.plan)) {
+    Frame frame = run_simple_tail(context_, *planner_.plan, std::move(frames.front()));
+    result.columns = describe_columns(planner_.names, planner_.types);
+    result.rows = read_as_text(context_, planner_.types, chunks_of(std::move(frame), std::move(reads_.front().scan)));
+  } else {
+    result = run_in_duckdb(std::move(frames));
+  }
+  result.route = describe_route();
+  result.rows_scanned = rows_read + sources_.rows;
+  return result;
+}
+
+QueryResult Select::run_in_duckdb(std::vector<Frame> frames) {
+  Plan& plan = planner_.plan;
+  size_t frame_rows = 0;
+  for_each_operator(plan, [&](Plan& op) {
+    if (op->type != Op::LOGICAL_CHUNK_GET) return;
+    const auto& get = op->Cast<duckdb::LogicalColumnDataGet>();
+    const auto read = std::ranges::find(reads_, get.table_index, &IndexRead::scan_table);
+    if (read == reads_.end()) return;
+    const Frame frame = std::move(frames[static_cast<size_t>(read - reads_.begin())]);
+    frame_rows += frame.rows;
+    op = duckdb::make_uniq<duckdb::LogicalColumnDataGet>(read->scan_table, frame.types(), to_collection(frame));
+    op->SetEstimatedCardinality(frame.rows);
+  });
+  std::vector<std::shared_ptr<duckdb::ColumnDataCollection>> snapshots;
+  sources_ =
+      read_from_sources(*planner_.binder, plan, tables_, [&](duckdb::idx_t table) -> duckdb::ColumnDataCollection* {
+        for (const IndexRead& read : reads_) {
+          const auto snapshot = read.snapshots.find(table);
+          if (snapshot == read.snapshots.end()) continue;
+          return snapshots.emplace_back(services_.snapshots.get(read.build, snapshot->second)).get();
+        }
+        return nullptr;
+      });
+  duckdb::ClientConfig::GetConfig(context_).enable_optimizer =
+      reads_.empty() || frame_rows > kWorthOptimizing || has_joins_or_files(plan);
+  plan->ResolveOperatorTypes();
+  auto rows = connection_.Query(duckdb::make_uniq<duckdb::LogicalPlanStatement>(std::move(plan)));
+  if (rows->HasError()) rows->ThrowError();
+  if (!std::ranges::all_of(sources_.tables, [&](size_t table) { return tables_.unchanged(table); })) {
+    throw Error(ErrorCode::SourceChanged, "a source file changed while it was read",
+                "Try again when it has been written.");
+  }
+  return to_result(context_, std::move(rows), planner_.names);
+}
+
+void Select::explain(Explanation& explanation) {
+  for_each_operator(planner_.plan, [&](Plan& op) {
+    const std::optional<size_t> table = tables_.table_of(*op);
+    const auto has_snapshot = [&](const IndexRead& read) {
+      return read.snapshots.contains(op->Cast<duckdb::LogicalGet>().table_index);
+    };
+    if (table && std::ranges::none_of(reads_, has_snapshot)) sources_.tables.insert(*table);
+  });
+  for (const size_t table : sources_.tables)
+    explanation.source_tables.push_back(tables_.project().tables[table].full_name());
+  explanation.route = describe_route();
+  if (explanation.blocks.empty() && !sources_.tables.empty()) {
+    explanation.notes.emplace_back(
+        "No aggregate or DISTINCT reads a source table through joins and filters alone. A cuboid holds groups, so it "
+        "cannot give single rows, nor what a LIMIT, window, sample or full join makes of them.");
+  }
+}
+
+bool Select::sources_changed() {
+  return !std::ranges::all_of(tables_.pinned(), [&](const auto& table) { return tables_.unchanged(table.first); }) ||
+         services_.schema.refresh() != tables_.version();
+}
+
+bool Select::builds_changed() const {
+  return builds_ && builds_ != services_.published.current();
+}
+
+QueryResult to_result(duckdb::ClientContext& context, duckdb::unique_ptr<duckdb::QueryResult> rows,
+                      const duckdb::vector<std::string>& names) {
+  const bool has_rows = rows->properties.return_type != duckdb::StatementReturnType::NOTHING;
+  const duckdb::vector<duckdb::LogicalType> types = has_rows ? rows->types : duckdb::vector<duckdb::LogicalType>();
+  QueryResult result{.columns = describe_columns(names, types)};
+  result.rows = read_as_text(
+      context, types, [has_rows, rows = std::move(rows), chunk = duckdb::unique_ptr<duckdb::DataChunk>()]() mutable {
+        if (has_rows) chunk = rows->Fetch();
+        return chunk.get();
+      });
+  return result;
+}
+
+}  // namespace galena

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "duckdb/main/connection.hpp"
+#include "duckdb/planner/planner.hpp"
+#include "sql/query/plan_rewriter.h"
+#include "sql/query/snapshot_cache.h"
+#include "sql/query/table_scans.h"
+
+namespace galena {
+
+/// What all of a project's sessions share.
+struct QueryServices {
+  Schema& schema;
+  Published published;
+  SnapshotCache snapshots;
+  unsigned threads = 1;
+};
+
+/// One attempt at a SELECT, in a transaction of its own. Its methods throw Error and DuckDB's exceptions.
+class Select {
+ public:
+  /// The arguments must outlive it and its result.
+  Select(QueryServices& services, duckdb::Connection& connection);
+  ~Select();
+
+  /// Binds the statement and pins its tables.
+  void bind(duckdb::unique_ptr<duckdb::SQLStatement> statement);
+  /// Puts indexes into the plan where they can answer. Returns false if none could and the plan is the worse for the
+  /// attempt, so that the statement should be bound anew.
+  bool route(std::vector<BlockExplanation>* explanations = nullptr);
+
+  QueryResult run();
+  /// Completes `explanation`, in place of run().
+  void explain(Explanation& explanation);
+
+  /// Whether the attempt may have failed or gone wrong because a source table or its schema changed under it.
+  bool sources_changed();
+  /// Whether indexes were tried, and the catalog has changed since.
+  bool builds_changed() const;
+  /// Whether a failure may be due to an index, or to the search for one.
+  bool tried_indexes() const { return routing_ || !reads_.empty(); }
+
+ private:
+  Route describe_route() const;
+  QueryResult run_in_duckdb(std::vector<Frame> frames);
+
+  QueryServices& services_;
+  duckdb::Connection& connection_;
+  duckdb::ClientContext& context_;
+  StandIns tables_;
+  duckdb::Planner planner_;
+  std::shared_ptr<const PublishedBuilds> builds_;
+  std::vector<IndexRead> reads_;
+  bool routing_ = false;
+  SourceReads sources_;
+};
+
+/// The rows of a statement that DuckDB has run.
+QueryResult to_result(duckdb::ClientContext& context, duckdb::unique_ptr<duckdb::QueryResult> rows,
+                      const duckdb::vector<std::string>& names);
+
+}  // namespace galena

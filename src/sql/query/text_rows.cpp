@@ -1,0 +1,144 @@
+#include "sql/query/text_rows.h"
+
+#include <charconv>
+
+#include "duckdb/execution/expression_executor.hpp"
+#include "duckdb/planner/expression/list.hpp"
+#include "sql/database.h"
+#include "sql/expression.h"
+
+namespace galena {
+namespace {
+
+using duckdb::LogicalTypeId;
+using Cells = std::vector<std::optional<std::string_view>>;
+
+constexpr size_t kLongestInteger = 40;
+
+template <typename T, typename Write>
+void each_value(duckdb::Vector& values, size_t rows, Cells& cells, Write write) {
+  duckdb::UnifiedVectorFormat format;
+  values.ToUnifiedFormat(rows, format);
+  cells.resize(rows);
+  for (size_t row = 0; row < rows; ++row) {
+    const size_t at = format.sel->get_index(row);
+    cells[row] = format.validity.RowIsValid(at)
+                     ? std::optional(write(duckdb::UnifiedVectorFormat::GetData<T>(format)[at]))
+                     : std::nullopt;
+  }
+}
+
+// Writes one column. Text and the usual integers skip DuckDB's cast, which costs more to set up than to run.
+class ColumnText {
+ public:
+  ColumnText(duckdb::ClientContext& context, const duckdb::LogicalType& type) : type_(type.id()) {
+    if (type_ == LogicalTypeId::VARCHAR || type_ == LogicalTypeId::INTEGER || type_ == LogicalTypeId::BIGINT ||
+        type_ == LogicalTypeId::HUGEINT) {
+      return;
+    }
+    cast_ =
+        make_cast(context, duckdb::make_uniq<duckdb::BoundReferenceExpression>(type, 0), duckdb::LogicalType::VARCHAR);
+    executor_ = std::make_unique<duckdb::ExpressionExecutor>(context, *cast_);
+  }
+
+  void write(duckdb::Vector& values, size_t rows, Cells& cells) {
+    switch (type_) {
+      case LogicalTypeId::VARCHAR:
+        return write_texts(values, rows, cells);
+      case LogicalTypeId::INTEGER:
+        return write_integers<int32_t>(values, rows, cells);
+      case LogicalTypeId::BIGINT:
+        return write_integers<int64_t>(values, rows, cells);
+      case LogicalTypeId::HUGEINT:
+        return write_integers<duckdb::hugeint_t>(values, rows, cells);
+      default:
+        duckdb::DataChunk input;
+        input.InitializeEmpty({values.GetType()});
+        input.data[0].Reference(values);
+        input.SetCardinality(rows);
+        texts_ = std::make_unique<duckdb::Vector>(duckdb::LogicalType::VARCHAR);
+        executor_->ExecuteExpression(input, *texts_);
+        write_texts(*texts_, rows, cells);
+    }
+  }
+
+ private:
+  static void write_texts(duckdb::Vector& values, size_t rows, Cells& cells) {
+    each_value<duckdb::string_t>(values, rows, cells, [](const duckdb::string_t& text) {
+      return std::string_view(text.GetData(), text.GetSize());
+    });
+  }
+
+  static char* write_integer(char* out, int64_t value) { return std::to_chars(out, out + kLongestInteger, value).ptr; }
+
+  static char* write_integer(char* out, duckdb::hugeint_t value) {
+    const auto narrow = static_cast<int64_t>(value.lower);
+    if (value.upper == narrow >> 63) return write_integer(out, narrow);
+    return std::ranges::copy(value.ToString(), out).out;
+  }
+
+  template <typename T>
+  void write_integers(duckdb::Vector& values, size_t rows, Cells& cells) {
+    digits_.resize(rows * kLongestInteger);
+    char* end = digits_.data();
+    each_value<T>(values, rows, cells, [&](T value) {
+      char* begin = end;
+      end = write_integer(begin, value);
+      return std::string_view(begin, end);
+    });
+  }
+
+  LogicalTypeId type_;
+  Expr cast_;
+  std::unique_ptr<duckdb::ExpressionExecutor> executor_;
+  std::unique_ptr<duckdb::Vector> texts_;
+  std::vector<char> digits_;
+};
+
+class TextReader final : public RowReader {
+ public:
+  TextReader(duckdb::ClientContext& context, const duckdb::vector<duckdb::LogicalType>& types, ChunkSource chunks)
+      : chunks_(std::move(chunks)) {
+    for (const duckdb::LogicalType& type : types) columns_.emplace_back(context, type);
+    batch_.columns.resize(types.size());
+  }
+
+  const TextBatch* next() override {
+    try {
+      duckdb::DataChunk* chunk = chunks_();
+      if (chunk == nullptr) return nullptr;
+      batch_.rows = chunk->size();
+      for (size_t at = 0; at < columns_.size(); ++at)
+        columns_[at].write(chunk->data[at], batch_.rows, batch_.columns[at]);
+      return &batch_;
+    } catch (const std::exception& failure) {
+      throw to_error(failure, ErrorCode::BadQuery);
+    }
+  }
+
+ private:
+  ChunkSource chunks_;
+  std::vector<ColumnText> columns_;
+  TextBatch batch_;
+};
+
+}  // namespace
+
+std::vector<ResultColumn> describe_columns(const duckdb::vector<std::string>& names,
+                                           const duckdb::vector<duckdb::LogicalType>& types) {
+  std::vector<ResultColumn> columns;
+  for (size_t at = 0; at < types.size(); ++at) {
+    const duckdb::LogicalType& type = types[at];
+    CellKind kind = type.id() == LogicalTypeId::BOOLEAN ? CellKind::Boolean : CellKind::Text;
+    if (type.IsNumeric() || type.id() == LogicalTypeId::BIGNUM) kind = CellKind::Number;
+    columns.push_back({.name = names[at], .type = type.ToString(), .kind = kind});
+  }
+  return columns;
+}
+
+std::unique_ptr<RowReader> read_as_text(duckdb::ClientContext& context,
+                                        const duckdb::vector<duckdb::LogicalType>& types, ChunkSource chunks) {
+  return std::make_unique<TextReader>(context, types, std::move(chunks));
+}
+
+}  // namespace galena
