@@ -27,7 +27,8 @@ galena_layer(cli USES project LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_jso
 
 target_compile_options(galena_storage PRIVATE -O3)
 target_compile_options(galena_cube PRIVATE -O3)
-target_precompile_headers(galena_sql PRIVATE src/sql/precompiled.h)
+# Named without the path of the checkout, so that ccache can share it and all that is compiled with it.
+target_precompile_headers(galena_sql PRIVATE [["sql/precompiled.h"]])
 set_source_files_properties(src/cli/run.cpp PROPERTIES COMPILE_DEFINITIONS GALENA_VERSION="${PROJECT_VERSION}")
 
 add_executable(galena src/main.cpp)
