@@ -102,7 +102,7 @@ TEST_F(CuboidBuilderTest, SortsKeysOfManyWords) {
   }
   cardinalities_.assign(40, std::numeric_limits<Code>::max());
   check({}, factors_as_columns(), 1);
-  EXPECT_TRUE(check({}, factors_as_columns(), 2, 1));
+  EXPECT_TRUE(check({}, factors_as_columns(), 1, 1));
 }
 
 TEST_F(CuboidBuilderTest, FollowsCardinalitiesThatKeepGrowing) {
