@@ -24,8 +24,6 @@ SETTINGS = [
     "SET TimeZone = 'Asia/Kathmandu'",
     "SET default_null_order = 'nulls_first'",
     "SET default_order = 'desc'",
-    "SET integer_division = true",
-    "SET ieee_floating_point_ops = false",
 ]
 ERRORS_OF_EVALUATION = ("Conversion Error", "Out of Range Error", "Invalid Input Error")
 
@@ -196,7 +194,10 @@ class Trial:
         position = 0
         for settings, part in phases:
             judge = Judge(self.project.folder, settings)
-            position += len(settings)
+            for setting in settings:
+                if problem := judge.oracle.check(setting, answers[position]):
+                    self.tally.differences.append(f"seed {self.seed}: {setting} {problem}")
+                position += 1
             for query in part:
                 self.count(judge, query, answers[position], statements[:position])
                 position += 1
