@@ -39,9 +39,9 @@ class Block:
         self.has_view = has_view
         self.routable = True
         self.lazy = False  # whether an error in the select list may go unseen
-        cuboid = choose.pick(model.cuboids)
-        self.dimensions = [self.recall(term) for term in cuboid]
-        self.dimensions += choose.some(model.derived(cuboid), 0, 3)
+        self.cuboid = choose.pick(model.cuboids)
+        self.dimensions = [self.recall(term, choose) for term in self.cuboid]
+        self.dimensions += choose.some(model.derived(self.cuboid), 0, 3)
         if choose.chance(0.08):
             self.dimensions.append(choose.pick([*model.columns, *[model.schema.day] * 8]))
             self.routable = False
@@ -52,14 +52,20 @@ class Block:
         self.having = ""
         self.last_rows = ""  # the FROM and WHERE clauses of the last statement
 
-    def recall(self, term: Term) -> Expr:
+    def recall(self, term: Term, choose: Chooser) -> Expr:
         """The model's expression, or now and then the same with other literals."""
-        sql = self.choose.fill(term.template) if self.choose.literals.random() < 0.2 else term.expr.sql
+        sql = choose.fill(term.template) if choose.literals.random() < 0.2 else term.expr.sql
         self.routable &= sql == term.expr.sql
         return replace(term.expr, sql=sql)
 
+    def filter(self) -> str:
+        choose = self.choose.in_filter()
+        return choose.condition(
+            [self.recall(term, choose) for term in self.cuboid] + self.dimensions[len(self.cuboid) :]
+        )
+
     def stored(self, measure: Measure) -> Expr:
-        return aggregate_of(measure.function, self.recall(measure.argument))
+        return aggregate_of(measure.function, self.recall(measure.argument, self.choose))
 
     def over_dimension(self) -> Expr:
         choose = self.choose
@@ -157,9 +163,7 @@ class Block:
         groups = [choose.scalar(self.dimensions) for _ in range(choose.shape.randint(least_groups, most_groups))]
         self.groups = list({group.sql: group for group in groups}.values())
         self.aggregates = [self.aggregate() for _ in range(choose.pick([1, 1, 2, 3]))]
-        self.conditions += [
-            choose.condition(self.dimensions) for _ in range(choose.pick([0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 3]))
-        ]
+        self.conditions += [self.filter() for _ in range(choose.pick([0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 3]))]
         if choose.chance(0.12):
             tested = self.aggregate()
             self.having = choose.comparison(tested) if tested.exact else "count(1) > 0"
@@ -192,7 +196,7 @@ class Block:
         """The FROM and WHERE clauses as one text, then each of `clauses` with its columns spelled to match."""
         conditions = list(self.conditions)
         if self.model.filter and self.choose.chance(0.93):
-            conditions.append(self.model.filter)
+            conditions.append(self.recall(self.model.filter, self.choose.in_filter()).sql)
         elif self.model.filter:
             self.routable = False
         used = {match[1] for match in COLUMN.finditer(" ".join([*clauses, *conditions, self.outside_join]))}

@@ -23,12 +23,12 @@ class Domain:
     def typed(self, value: str) -> str:
         return f"CAST({quote_text(value)} AS {self.type})"
 
-    def literal(self, random: Random) -> str:
-        """Something to compare with: mostly one of the values, written as a user would."""
-        value, roll = random.choice(self.values), random.random()
-        if roll < 0.02:
+    def literal(self, random: Random, roll: float) -> str:
+        """Something to compare with: mostly one of the values. `roll`, from 0 to 1, chooses how it is written."""
+        value = random.choice(self.values)
+        if random.random() < 0.02:
             return "NULL"
-        if roll < 0.12 and self.family in NEIGHBOURS:
+        if roll < 0.1 and self.family in NEIGHBOURS:
             return random.choice(NEIGHBOURS[self.family])
         if roll < 0.8 and self.family in NUMBERS and re.fullmatch(r"-?[\d.]+", value):
             return value

@@ -101,9 +101,14 @@ CONSTANT_CONDITIONS = ["1 = [[1|2]]", "[[true|false|NULL]]", "'a' < [['b'|'A']]"
 class Chooser:
     """Draws a statement's shape and its literals from separate streams, so that a shape can be run with new ones."""
 
-    def __init__(self, shape: Random, literals: Random) -> None:
+    def __init__(self, shape: Random, literals: Random, filter_literals: Random) -> None:
         self.shape = shape
         self.literals = literals
+        self.filter_literals = filter_literals
+
+    def in_filter(self) -> "Chooser":
+        """For WHERE, whose literals may change while all the others stay."""
+        return Chooser(self.shape, self.filter_literals, self.filter_literals)
 
     def chance(self, probability: float) -> bool:
         return self.shape.random() < probability
@@ -150,7 +155,7 @@ class Chooser:
 
     def comparison(self, expr: Expr) -> str:
         """A condition that gives equal values the same verdict."""
-        first, second, third = (expr.domain.literal(self.literals) for _ in range(3))
+        first, second, third = (expr.domain.literal(self.literals, self.shape.random()) for _ in range(3))
         operator = self.pick(["=", "<>", "<>", "<", "<=", ">", ">="])
         return self.pick(
             [f"{expr.sql} {operator} {first}"] * 8

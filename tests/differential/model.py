@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tests.differential.domains import ROUNDED, SMALL
+from tests.differential.domains import BOOLEAN, ROUNDED, SMALL
 from tests.differential.expressions import COLUMN, Chooser, Expr
 from tests.differential.schema import FACT, Join, Schema
 
@@ -43,16 +43,18 @@ class Model:
         self.joins = joins
         self.columns = [column for alias in (FACT, *(join.alias for join in joins)) for column in schema.columns(alias)]
         self.computed: dict[str, str] = {}  # the name of each expression
-        self.filter = self.make_filter() if choose.chance(0.15) else ""
+        self.filter = self.make_filter() if choose.chance(0.2) else None
         self.partitioned = choose.chance(0.7)
         self.dimensions = self.make_dimensions()
         self.measures = self.make_measures()
         self.cuboids = [self.dimensions]
         self.indexes = self.make_indexes()
 
-    def make_filter(self) -> str:
-        column = self.choose.pick(self.columns)
-        return f"{column.sql} {self.choose.pick(['<>', '<>', '>=', 'IS DISTINCT FROM'])} {self.choose.value(column)}"
+    def make_filter(self) -> Term:
+        choose, column = self.choose, self.choose.pick(self.columns + self.schema.amounts[:2] * 4)
+        operator = choose.pick(["<>", "<>", ">=", "<", "IS DISTINCT FROM"])
+        values = "|".join(column.domain.literal(choose.literals, 0.5) for _ in range(3))
+        return Term.of(choose, column.within(f"{{}} {operator} [[{values}]]", BOOLEAN))
 
     def compute(self, template: Expr) -> Term:
         term = Term.of(self.choose, template)
@@ -141,7 +143,7 @@ class Model:
                 {"table": j.table.name, "as": j.alias, "type": "left" if j.left else "inner", "on": join_condition(j)}
                 for j in self.joins
             ],
-            "filter": qualified(self.filter),
+            "filter": self.filter and qualified(self.filter.expr.sql),
             "computed": {name: qualified(sql) for sql, name in self.computed.items()},
             "partition": self.partitioned and {"column": "day", "by": period} | day_format,
             "dimensions": [self.name(term) for term in self.dimensions],

@@ -162,7 +162,7 @@ class QueryWriter:
         """One block under two different conditions, and its outputs."""
         block = self.block().fill(least_groups=1, most_groups=2)
         first = block.sql()
-        block.conditions = [self.choose.condition(block.dimensions)]
+        block.conditions = [block.filter()]
         return first, block.sql(), block.outputs()
 
     def set_operation(self) -> str:
@@ -223,7 +223,7 @@ class QueryWriter:
             ]
         )
         if choose.chance(0.2):
-            condition = f"({condition} OR {choose.condition(block.dimensions)})"
+            condition = f"({condition} OR {block.filter()})"
         block.conditions.append(condition)
         return block.sql()
 

@@ -101,7 +101,7 @@ class Trial:
         self.stale = False
         self.random = random = Random(seed)
         self.schema = Schema(random)
-        choose = Chooser(random, random)
+        choose = Chooser(random, random, random)
         self.models = [Model(self.schema, choose, self.schema.joins)]
         if choose.chance(0.25):  # a rival with the same facts and fewer joins, or joins of the other type
             kept = self.schema.joins[: random.randint(0, len(self.schema.joins))]
@@ -134,12 +134,14 @@ class Trial:
                 self.project.build()
 
     def queries(self) -> list[Query]:
-        """Some shapes come several times with new literals, which a cache of plans must tell apart."""
+        """To try the cache of plans, a shape may come again: as it was, with new filters, or with all literals new."""
         queries: list[Query] = []
         while len(queries) < QUERIES_PER_SEED:
-            model, shape_seed = self.random.choice(self.models), self.random.getrandbits(64)
-            for _ in range(self.random.choice([1, 1, 1, 2, 4])):
-                choose = Chooser(Random(shape_seed), self.random)
+            model, seeds = self.random.choice(self.models), [self.random.getrandbits(64) for _ in range(3)]
+            for _ in range(self.random.choice([1, 1, 1, 1, 2, 3, 6])):
+                for stream, chance in ((1, 0.2), (2, 0.85)):
+                    seeds[stream] += self.random.random() < chance
+                choose = Chooser(*map(Random, seeds))
                 queries.append(QueryWriter(model, choose, has_view=model is self.models[0]).write())
         return queries[:QUERIES_PER_SEED]
 
