@@ -31,10 +31,12 @@ std::vector<uint32_t> count_up(size_t count) {
   return numbers;
 }
 
+}  // namespace
+
 /// Sorted parts in a scratch file, by segment. Threads may add to it at once.
-class Runs {
+class SpilledRuns {
  public:
-  explicit Runs(const WriteContext& context) : context_(context) {}
+  explicit SpilledRuns(const WriteContext& context) : context_(context) {}
 
   void write(GroupTable& table, std::span<const ColumnFromFactor> columns) {
     std::call_once(created_, [&] { file_ = context_.store.create_scratch(); });
@@ -54,8 +56,6 @@ class Runs {
   std::mutex mutex_;
   std::map<Code, std::vector<Extent>> segments_;
 };
-
-}  // namespace
 
 struct CuboidBuilder::State {
   State(size_t factors, std::vector<MeasureSpec> specs, MemoryBudget& budget, FileStore& store, unsigned threads)
@@ -101,7 +101,7 @@ struct CuboidBuilder::State {
   }
 
   /// Groups the spilled parts again, a memory's worth at a time, and sorts each lot by its final codes.
-  void sort_spilled(std::span<const ColumnFromFactor> columns, Runs& runs) {
+  void sort_spilled(std::span<const ColumnFromFactor> columns, SpilledRuns& runs) {
     SharedGroups regrouped(factors, measures, context.budget, threads,
                            [&](GroupTable& table) { runs.write(table, columns); });
     const std::shared_ptr<const MappedFile> file = spilled->map();
@@ -118,7 +118,7 @@ struct CuboidBuilder::State {
     write_runs(regrouped, columns, runs);
   }
 
-  void write_runs(SharedGroups& source, std::span<const ColumnFromFactor> columns, Runs& runs) const {
+  void write_runs(SharedGroups& source, std::span<const ColumnFromFactor> columns, SpilledRuns& runs) const {
     std::vector<std::unique_ptr<GroupTable>> tables = source.take_tables();
     parallel_for(tables.size(), threads, [&](size_t table, unsigned /*worker*/) {
       runs.write(*tables[table], columns);
@@ -127,7 +127,7 @@ struct CuboidBuilder::State {
   }
 
   std::vector<WrittenPart> write_with_spills(std::span<const ColumnFromFactor> columns, StagedFile& file) {
-    Runs runs(context);
+    SpilledRuns runs(context);
     write_runs(groups, columns, runs);
     sort_spilled(columns, runs);
     spilled.emplace(context);
@@ -146,7 +146,7 @@ struct CuboidBuilder::State {
   std::vector<MeasureSpec> measures;
   WriteContext context;
   unsigned threads;
-  std::optional<Runs> spilled;
+  std::optional<SpilledRuns> spilled;
   SharedGroups groups;
 };
 

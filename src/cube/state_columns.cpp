@@ -9,10 +9,8 @@
 namespace galena {
 namespace {
 
-using enum MeasureKind;
-
 uint32_t column_count(const MeasureSpec& spec) {
-  return spec.kind == IntegerSum ? 2 : 1;
+  return spec.kind == MeasureKind::IntegerSum ? 2 : 1;
 }
 
 /// A sum is stored as its low 64 bits, signed, and a carry: the multiples of 2^64 to add, modulo 2^128. The carry is 0
@@ -46,7 +44,7 @@ StateReader::StateReader(std::span<const MeasureSpec> stored, std::span<const ui
   wanted_.reserve(wanted.size());
   for (const uint32_t position : wanted) {
     if (position == kUnread) {
-      wanted_.push_back({.kind = Rows});
+      wanted_.push_back({.kind = MeasureKind::Rows});
       continue;
     }
     GALENA_ASSERT(position < stored.size());
@@ -65,7 +63,7 @@ BatchStates StateReader::read(const PartReader& part, size_t block, const Select
     if (wanted_[i].column == kUnread) continue;
     const MeasureKind kind = wanted_[i].kind;
     const size_t column = part.dimensions() + wanted_[i].column;
-    if (kind == Nulls && part.all_zero(column)) continue;
+    if (kind == MeasureKind::Nulls && part.all_zero(column)) continue;
     Room& room = rooms_[i];
     if (has_summary(kind)) {
       input.bytes = part.block(column, block).read(selection, *views++);
@@ -74,10 +72,10 @@ BatchStates StateReader::read(const PartReader& part, size_t block, const Select
       continue;
     }
     input.integers = part.block(column, block).read(selection, room.integers);
-    if (kind == FloatSum) {
+    if (kind == MeasureKind::FloatSum) {
       for (size_t row = 0; row < count; ++row) room.floats[row] = std::bit_cast<double>(input.integers[row]);
       input.floats = room.floats.data();
-    } else if (kind == IntegerSum && !part.all_zero(column + 1)) {
+    } else if (kind == MeasureKind::IntegerSum && !part.all_zero(column + 1)) {
       int64_t* high = part.block(column + 1, block).read(selection, room.high);
       for (size_t row = 0; row < count; ++row)
         high[row] = static_cast<int64_t>(high[row] - sign_bit(input.integers[row]));
@@ -91,8 +89,9 @@ bool StateReader::can_total(const PartReader& part, size_t block) const {
   return std::ranges::all_of(wanted_, [&](const Wanted& wanted) {
     if (wanted.column == kUnread) return true;
     const size_t column = part.dimensions() + wanted.column;
-    const bool sum =
-        wanted.kind == IntegerSum ? part.all_zero(column + 1) : wanted.kind == Rows || wanted.kind == Nulls;
+    const bool sum = wanted.kind == MeasureKind::IntegerSum
+                         ? part.all_zero(column + 1)
+                         : wanted.kind == MeasureKind::Rows || wanted.kind == MeasureKind::Nulls;
     return sum && ColumnBlock::can_total(part.entry(column, block));
   });
 }
@@ -102,7 +101,7 @@ BatchStates StateReader::read_totals(const PartReader& part, size_t block, const
   for (size_t i = 0; i < wanted_.size(); ++i) {
     inputs_[i] = {};
     const size_t column = part.dimensions() + wanted_[i].column;
-    if (wanted_[i].column == kUnread || (wanted_[i].kind == Nulls && part.all_zero(column))) continue;
+    if (wanted_[i].column == kUnread || (wanted_[i].kind == MeasureKind::Nulls && part.all_zero(column))) continue;
     inputs_[i].integers = part.block(column, block).read_totals(selection, ends, rooms_[i].integers);
   }
   return {.inputs = inputs_, .file = &part.file()};
@@ -148,12 +147,12 @@ void BlockEncoder::flush(size_t rows, Stripe& stripe) {
       encode_summaries(stripe);
       continue;
     }
-    if (kind == FloatSum) {
+    if (kind == MeasureKind::FloatSum) {
       column_.integers.resize(rows);
       std::ranges::transform(column_.floats, column_.integers.begin(), std::bit_cast<int64_t, double>);
     }
     stripe.add(column_.integers);
-    if (kind != IntegerSum) continue;
+    if (kind != MeasureKind::IntegerSum) continue;
     if (column_.high.empty()) {
       stripe.add_zeros();
       continue;

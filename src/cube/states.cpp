@@ -11,8 +11,6 @@
 namespace galena {
 namespace {
 
-using enum MeasureKind;
-
 /// How many rows ahead a group's cells are fetched: enough to keep all of a core's misses in flight.
 constexpr size_t kAhead = 48;
 /// Cells that take no more are in the nearest caches already.
@@ -29,12 +27,12 @@ constexpr BatchBuffer<int64_t> kOnes = [] {
 }();
 
 constexpr bool is_sum(MeasureKind kind) {
-  return kind == Rows || kind == IntegerSum;
+  return kind == MeasureKind::Rows || kind == MeasureKind::IntegerSum;
 }
 
 /// Min and Max both keep the greatest unsigned `value ^ mask`, for which 0 is the state over no input.
 constexpr int64_t extreme_mask(MeasureKind kind) {
-  return kind == Min ? std::numeric_limits<int64_t>::max() : std::numeric_limits<int64_t>::min();
+  return kind == MeasureKind::Min ? std::numeric_limits<int64_t>::max() : std::numeric_limits<int64_t>::min();
 }
 
 void raise_extreme(int64_t& cell, int64_t masked) {
@@ -57,14 +55,14 @@ void for_each_valid(const Targets& targets, const uint8_t* valid, Visit visit) {
 }  // namespace
 
 States::States(std::span<const MeasureSpec> measures) {
-  GALENA_ASSERT(!measures.empty() && measures[0].kind == Rows);
+  GALENA_ASSERT(!measures.empty() && measures[0].kind == MeasureKind::Rows);
   measures_.reserve(measures.size());
   // The sums' cells come first and in order, which add_sums() relies on.
   for (const MeasureSpec& spec : measures)
     measures_.push_back({.spec = spec, .cell = is_sum(spec.kind) ? stride_++ : 0});
   for (Measure& measure : measures_) {
     const MeasureKind kind = measure.spec.kind;
-    if (kind == FloatSum || kind == Min || kind == Max) measure.cell = stride_++;
+    if (kind == MeasureKind::FloatSum || kind == MeasureKind::Min || kind == MeasureKind::Max) measure.cell = stride_++;
   }
 }
 
@@ -223,7 +221,8 @@ void States::add(const Targets& targets, const BatchStates& batch) {
     const MeasureKind kind = measures_[i].spec.kind;
     if (!is_sum(kind)) continue;
     const int64_t* values = batch.inputs[i].integers;
-    addends[count++] = {&measures_[i], kind == Rows && (!stored || values == nullptr) ? kOnes.data() : values};
+    addends[count++] = {&measures_[i],
+                        kind == MeasureKind::Rows && (!stored || values == nullptr) ? kOnes.data() : values};
     if (count == kFusedSums) add_sums(targets, {addends.data(), std::exchange(count, 0)});
   }
   add_sums(targets, {addends.data(), count});
@@ -233,20 +232,20 @@ void States::add(const Targets& targets, const BatchStates& batch) {
     const MeasureInput& input = batch.inputs[i];
     const size_t cell = measure.cell;
     switch (measure.spec.kind) {
-      case Rows:
+      case MeasureKind::Rows:
         break;
-      case IntegerSum:
+      case MeasureKind::IntegerSum:
         if (input.high != nullptr) add_high_halves(targets, measure, input);
         break;
-      case Nulls:
+      case MeasureKind::Nulls:
         add_nulls(targets, measure, input, stored);
         break;
-      case FloatSum:
+      case MeasureKind::FloatSum:
         for_each_valid(targets, nullptr,
                        [&](Slot slot, size_t row) { add_float(cells_of(slot)[cell], input.floats[row]); });
         break;
-      case Min:
-      case Max:
+      case MeasureKind::Min:
+      case MeasureKind::Max:
         for_each_valid(targets, input.valid, [&, mask = extreme_mask(measure.spec.kind)](Slot slot, size_t row) {
           raise_extreme(cells_of(slot)[cell], input.integers[row] ^ mask);
         });
@@ -264,9 +263,9 @@ void States::absorb_cells(Slot slot, const int64_t* given) {
     if (is_sum(kind)) {
       int64_t& cell = cells[measure.cell];
       if (__builtin_add_overflow(cell, given[measure.cell], &cell)) wrapped(measure, slot, cell);
-    } else if (kind == FloatSum) {
+    } else if (kind == MeasureKind::FloatSum) {
       add_float(cells[measure.cell], std::bit_cast<double>(given[measure.cell]));
-    } else if (kind == Min || kind == Max) {
+    } else if (kind == MeasureKind::Min || kind == MeasureKind::Max) {
       raise_extreme(cells[measure.cell], given[measure.cell]);
     }
   }
@@ -325,11 +324,11 @@ void States::take(size_t position, std::span<const Slot> slots, MeasureColumn& o
       if (summary) summary->settle();
       return summary;
     });
-  } else if (kind == Nulls) {
+  } else if (kind == MeasureKind::Nulls) {
     fill(out.integers, [&](Slot slot) { return measure.nulls.empty() ? 0 : measure.nulls[slot]; });
-  } else if (kind == FloatSum) {
+  } else if (kind == MeasureKind::FloatSum) {
     fill(out.floats, [&](Slot slot) { return std::bit_cast<double>(cell(slot)); });
-  } else if (kind == Min || kind == Max) {
+  } else if (kind == MeasureKind::Min || kind == MeasureKind::Max) {
     fill(out.integers, [&, mask = extreme_mask(kind)](Slot slot) { return cell(slot) ^ mask; });
   } else {
     fill(out.integers, cell);

@@ -9,7 +9,6 @@
 #include "core/error.h"
 
 namespace galena {
-namespace {
 
 /// From this many ids a set is a bitmap. Below it, Roaring's allocation for every 65,536 ids of range costs too much.
 constexpr size_t kLargeCount = 4096;
@@ -17,20 +16,24 @@ constexpr size_t kLargeCount = 4096;
 struct FreeBitmap {
   void operator()(roaring_bitmap_t* bitmap) const { roaring_bitmap_free(bitmap); }
 };
-using Bitmap = std::unique_ptr<roaring_bitmap_t, FreeBitmap>;
+using RoaringPointer = std::unique_ptr<roaring_bitmap_t, FreeBitmap>;
 
-Bitmap own(roaring_bitmap_t* bitmap) {
+namespace {
+
+RoaringPointer own(roaring_bitmap_t* bitmap) {
   if (bitmap == nullptr) throw std::bad_alloc();
-  return Bitmap(bitmap);
+  return RoaringPointer(bitmap);
 }
 
-Bitmap to_bitmap(const IdList& list) {
+RoaringPointer to_bitmap(const IdList& list) {
   return own(roaring_bitmap_of_ptr(list.ids().size(), list.ids().data()));
 }
 
-size_t containers(const Bitmap& bitmap) {
+size_t containers(const RoaringPointer& bitmap) {
   return static_cast<size_t>(bitmap->high_low_container.size);
 }
+
+}  // namespace
 
 /// A bitmap in a part.
 struct StoredBitmap {
@@ -38,8 +41,8 @@ struct StoredBitmap {
   std::string_view bytes;
   uint64_t count = 0;
 
-  Bitmap read() const {
-    Bitmap bitmap(roaring_bitmap_portable_deserialize_safe(bytes.data(), bytes.size()));
+  RoaringPointer read() const {
+    RoaringPointer bitmap(roaring_bitmap_portable_deserialize_safe(bytes.data(), bytes.size()));
     const char* reason = nullptr;
     if (!bitmap || !roaring_bitmap_internal_validate(bitmap.get(), &reason) ||
         roaring_bitmap_get_cardinality(bitmap.get()) != count) {
@@ -49,15 +52,13 @@ struct StoredBitmap {
   }
 };
 
-}  // namespace
-
 /// Either `stored` or `bitmap`. A set that is just one stored bitmap is counted and stored again without being read.
 struct DistinctSet::Large {
   StoredBitmap stored;
-  Bitmap bitmap;
+  RoaringPointer bitmap;
   bool lazy = false;  // the bitmap's counts await repair
 
-  void unite(Bitmap other) {
+  void unite(RoaringPointer other) {
     if (stored.file) bitmap = std::exchange(stored, {}).read();
     if (!bitmap) {
       bitmap = std::move(other);
@@ -73,14 +74,14 @@ struct DistinctSet::Large {
   }
 
   /// Merges arrays as arrays, so that a build's many sets stay as small as they can be.
-  void unite_compactly(Bitmap other) {
+  void unite_compactly(RoaringPointer other) {
     if (lazy || !bitmap) return unite(std::move(other));
     roaring_bitmap_or_inplace(bitmap.get(), other.get());
   }
 
-  Bitmap copy() const {
+  RoaringPointer copy() const {
     if (stored.file) return stored.read();
-    Bitmap result = own(roaring_bitmap_copy(bitmap.get()));
+    RoaringPointer result = own(roaring_bitmap_copy(bitmap.get()));
     if (lazy) roaring_bitmap_repair_after_lazy(result.get());
     return result;
   }
@@ -98,7 +99,7 @@ DistinctSet::Large& DistinctSet::large() {
 
 void DistinctSet::measure_large() {
   constexpr size_t kContainerOverhead = 80;
-  const Bitmap& bitmap = large_->bitmap;
+  const RoaringPointer& bitmap = large_->bitmap;
   const size_t bytes = bitmap ? roaring_bitmap_portable_size_in_bytes(bitmap.get()) : 0;
   large_memory_ = sizeof(Large) + bytes + (bytes / 2) + (bitmap ? containers(bitmap) * kContainerOverhead : 0);
   // Emptying the list rewrites the bitmap, so the list may grow in proportion.
@@ -135,9 +136,9 @@ uint64_t DistinctSet::count() const {
 
 uint64_t DistinctSet::intersection_count(std::span<const DistinctSet* const> sets) {
   if (sets.empty() || std::ranges::contains(sets, nullptr)) return 0;
-  Bitmap common;
+  RoaringPointer common;
   for (const DistinctSet* set : sets) {
-    Bitmap ids = set->large_ ? set->large_->copy() : own(roaring_bitmap_create());
+    RoaringPointer ids = set->large_ ? set->large_->copy() : own(roaring_bitmap_create());
     roaring_bitmap_add_many(ids.get(), set->list_.ids().size(), set->list_.ids().data());
     if (common) roaring_bitmap_and_inplace(ids.get(), common.get());
     common = std::move(ids);
@@ -184,7 +185,7 @@ void DistinctSet::store(std::string& out) const {
     out.append(large_->stored.bytes);
     return;
   }
-  const Bitmap smallest = large_->copy();
+  const RoaringPointer smallest = large_->copy();
   roaring_bitmap_run_optimize(smallest.get());
   const size_t start = out.size();
   out.resize(start + roaring_bitmap_portable_size_in_bytes(smallest.get()));
