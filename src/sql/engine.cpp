@@ -1,11 +1,13 @@
 #include "sql/engine.h"
 
+#include <algorithm>
 #include <chrono>
 #include <format>
 
 #include "duckdb.hpp"
 #include "sql/query/select.h"
 #include "sql/query/statement_guard.h"
+#include "sql/query/text_rows.h"
 
 namespace galena {
 namespace {
@@ -25,6 +27,9 @@ class EngineSession final : public Session {
   QueryResult run(const std::string& sql, const QueryOptions& options) override {
     const auto start = std::chrono::steady_clock::now();
     QueryResult result = in_users_words(sql, [&] {
+      const StatementShape shape = shape_of(sql);
+      if (std::optional<QueryResult> reused = options.use_indexes ? run_cached(shape) : std::nullopt)
+        return std::move(*reused);
       duckdb::vector<Statement> statements = parse(sql);
       // PIVOT is several statements to DuckDB, of which the last gives the rows.
       Statement last = std::move(statements.back());
@@ -32,7 +37,8 @@ class EngineSession final : public Session {
       for (Statement& statement : statements) run_other(std::move(statement));
       if (last->type != duckdb::StatementType::SELECT_STATEMENT) return run_other(std::move(last));
       const Statement spare = statements.empty() ? nullptr : last->Copy();
-      return run_select(std::move(last), options, [&] { return spare ? spare->Copy() : std::move(parse(sql).back()); });
+      return run_select(std::move(last), options, spare ? nullptr : &shape,
+                        [&] { return spare ? spare->Copy() : std::move(parse(sql).back()); });
     });
     result.elapsed_ms = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
     return result;
@@ -61,24 +67,45 @@ class EngineSession final : public Session {
     return statements;
   }
 
+  // Whatever goes wrong here goes wrong again without the cache, where it is dealt with.
+  std::optional<QueryResult> run_cached(const StatementShape& shape) {
+    try {
+      const DirectPlan* plan = plans_.find(*connection_->context, shape);
+      if (plan == nullptr) return std::nullopt;
+      if (still_holds(plan->basis)) return plan->run(*connection_->context, services_.threads);
+      plans_.clear();
+    } catch (const std::exception&) {
+      plans_.clear();
+    }
+    return std::nullopt;
+  }
+
+  bool still_holds(const PlanBasis& basis) {
+    const auto unchanged = [&](const auto& table) { return services_.schema.pin(table.first) == table.second; };
+    return std::ranges::all_of(basis.tables, unchanged) && basis.schema == services_.schema.current() &&
+           basis.builds == services_.published.current() && basis.settings == services_.settings_changes;
+  }
+
   QueryResult run_other(Statement statement) {
     auto rows = guard_.run(*connection_, std::move(statement), services_.schema);
+    ++services_.settings_changes;
     const duckdb::vector<std::string> names = rows->names;
     return to_result(*connection_->context, std::move(rows), names);
   }
 
   // Whatever goes wrong with an index, the source has the last word: an answer, or the error that DuckDB gives.
-  QueryResult run_select(Statement statement, QueryOptions options, const std::function<Statement()>& parse_again) {
+  QueryResult run_select(Statement statement, QueryOptions options, const StatementShape* shape,
+                         const std::function<Statement()>& parse_again) {
     std::vector<std::string> warnings;
     for (int restarts = 0;; statement = parse_again()) {
       Select select(services_, *connection_);
       try {
-        select.bind(std::move(statement));
+        select.bind(std::move(statement), shape);
         if (options.use_indexes && !select.route()) {
           options.use_indexes = false;
           continue;
         }
-        QueryResult result = select.run();
+        QueryResult result = select.run(plans_);
         result.warnings = std::move(warnings);
         return result;
       } catch (const std::exception& failure) {
@@ -128,6 +155,7 @@ class EngineSession final : public Session {
   QueryServices& services_;
   std::unique_ptr<duckdb::Connection> connection_;
   StatementGuard& guard_;
+  PlanCache plans_;
 };
 
 }  // namespace

@@ -74,7 +74,12 @@ void fold_constants(duckdb::ClientContext& context, Expr& expression) {
     if (constant_value(node) != nullptr || !node.IsFoldable()) return nullptr;
     duckdb::Value value;
     if (!duckdb::ExpressionExecutor::TryEvaluateScalar(context, node, value)) return nullptr;
-    return make_constant(std::move(value));
+    Expr folded = make_constant(std::move(value));
+    const auto* cast = as<duckdb::BoundCastExpression>(node);
+    if (cast != nullptr && !cast->try_cast && constant_value(*cast->child) != nullptr) {
+      folded->SetQueryLocation(cast->child->GetQueryLocation());  // it is still that literal, with a type
+    }
+    return folded;
   });
 }
 

@@ -28,23 +28,6 @@ std::set<size_t> relations_in(const Expression& expression) {
   return relations;
 }
 
-// Kylin's users write Java's patterns, such as yyyyMMdd.
-std::string strptime_pattern(std::string format) {
-  if (format.contains('%')) return format;
-  for (const auto& [java, c] : {std::pair{"yyyy", "%Y"},
-                                {"YYYY", "%Y"},
-                                {"mm", "%\1"},
-                                {"MM", "%m"},
-                                {"dd", "%d"},
-                                {"DD", "%d"},
-                                {"HH", "%H"},
-                                {"ss", "%S"},
-                                {"\1", "M"}}) {
-    format = duckdb::StringUtil::Replace(format, java, c);
-  }
-  return format;
-}
-
 class ModelBinder {
  public:
   ModelBinder(duckdb::ClientContext& context, const ModelDef& definition, BoundModel& model)
@@ -147,9 +130,9 @@ class ModelBinder {
     try {
       if (!is_day) {
         // A value such as 0 or 'unknown' has no day, like NULL.
-        day = make_call(context_, "try_strptime",
-                        expressions(make_cast(context_, std::move(day), LogicalType::VARCHAR),
-                                    make_constant(strptime_pattern(partition.format))));
+        day = make_call(
+            context_, "try_strptime",
+            expressions(make_cast(context_, std::move(day), LogicalType::VARCHAR), make_constant(partition.format)));
       }
       day = make_cast(context_, std::move(day), LogicalType::DATE);
       if (partition.by != Period::Day) {

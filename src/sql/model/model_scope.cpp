@@ -11,6 +11,7 @@
 #include "duckdb/planner/expression/list.hpp"
 #include "duckdb/planner/expression_binder.hpp"
 #include "model/suggest.h"
+#include "sql/environment.h"
 
 namespace galena {
 namespace {
@@ -42,12 +43,6 @@ class RowBinder : public duckdb::ExpressionBinder {
  protected:
   std::string UnsupportedAggregateMessage() override { return "an aggregate belongs only at the top of a measure"; }
 };
-
-// DuckDB labels these consistent, or folds them while it binds, though they read the clock or a setting.
-bool reads_environment(const std::string& function, size_t arguments) {
-  return (function == "age" && arguments == 1) || function.starts_with("current_") || function == "getvariable" ||
-         function == "version" || function == "user" || function == "session_user";
-}
 
 Error not_repeatable(int line, const std::string& function) {
   return model_error(line, std::format("{}() depends on the clock, randomness or a setting", function),

@@ -66,9 +66,8 @@ class BlockPlanner {
     }
     bool settled = false;
     for (const uint32_t dimension : reads_of(*conjunct).dimensions | std::views::keys) {
-      const PassingCodes passing = passing_codes(context_, *conjunct, *route_.build, dimension);
-      plan_.scan->restrict(dimension, passing.codes);
-      settled = passing.exact;
+      settled = plan_.scan->add_filter(
+          context_, {.dimension = dimension, .condition = conjunct->Copy(), .replaceable = !match_.filter_implied});
     }
     if (!settled) filters_.push_back(std::move(conjunct));
   }

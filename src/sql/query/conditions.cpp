@@ -4,6 +4,7 @@
 #include <format>
 
 #include "duckdb/planner/expression/list.hpp"
+#include "duckdb/planner/expression_iterator.hpp"
 #include "sql/value_codec.h"
 
 namespace galena {
@@ -41,6 +42,9 @@ Expr factor_branches(duckdb::ClientContext& context, Expr any, std::vector<Expr>
       if (!std::ranges::all_of(keys, has_it)) {
         own.push_back(std::move(terms[branch][term]));
       } else if (branch == 0) {
+        // It now stands for the literals of every branch, so it must not be taken for those of the first.
+        duckdb::ExpressionIterator::EnumerateExpression(terms[branch][term],
+                                                        [](Expression& node) { node.SetQueryLocation({}); });
         out.push_back(std::move(terms[branch][term]));
       }
     }

@@ -73,21 +73,23 @@ uint32_t CuboidScan::position_of(uint32_t dimension) const {
   return static_cast<uint32_t>(found - index_.dimensions.begin());
 }
 
-void CuboidScan::restrict(uint32_t dimension, const CodeSet& codes) {
-  if (codes.count() == build_->dictionary(dimension).size()) return;
-  const uint32_t position = position_of(dimension);
-  auto filter = std::ranges::find(filters_, position, &ScanFilter::column);
-  if (filter == filters_.end()) {
-    filter = filters_.insert(filter, {.column = position, .codes = codes});
-  } else {
-    filter->codes = intersection(filter->codes, codes);
-  }
-  if (filter->codes.empty()) keep_nothing();
+bool CuboidScan::add_filter(duckdb::ClientContext& context, Filter filter) {
+  filters_.push_back(std::move(filter));
+  return evaluate_filter(context, filters_.size() - 1);
+}
+
+bool CuboidScan::evaluate_filter(duckdb::ClientContext& context, size_t filter) {
+  PassingCodes passing = passing_codes(context, *filters_[filter].condition, *build_, filters_[filter].dimension);
+  filters_[filter].codes = std::move(passing.codes);
+  return passing.exact;
 }
 
 CodeSet CuboidScan::codes_of(uint32_t dimension) const {
-  const auto filter = std::ranges::find(filters_, position_of(dimension), &ScanFilter::column);
-  return filter == filters_.end() ? every_code(build_->dictionary(dimension)) : filter->codes;
+  CodeSet codes = every_code(build_->dictionary(dimension));
+  for (const Filter& filter : filters_) {
+    if (filter.dimension == dimension) codes = intersection(codes, filter.codes);
+  }
+  return codes;
 }
 
 size_t CuboidScan::key_column(uint32_t dimension, const duckdb::LogicalType& type) {
@@ -98,6 +100,8 @@ size_t CuboidScan::key_column(uint32_t dimension, const duckdb::LogicalType& typ
 }
 
 size_t CuboidScan::class_column(uint32_t dimension, const duckdb::LogicalType& type, CodeClasses classes) {
+  // The classes hold only the codes that pass now.
+  for (Filter& filter : filters_) filter.replaceable = filter.replaceable && filter.dimension != dimension;
   columns_.push_back({.type = type, .dimension = dimension, .classes = std::move(classes)});
   return columns_.size() - 1;
 }
@@ -115,7 +119,15 @@ duckdb::vector<duckdb::LogicalType> CuboidScan::types() const {
 }
 
 ScanRequest CuboidScan::request() const {
-  ScanRequest request{.parts = build_->open(index_).parts, .stored = build_->specs(), .filters = filters_};
+  ScanRequest request{.parts = build_->open(index_).parts, .stored = build_->specs()};
+  for (uint32_t position = 0; position < index_.dimensions.size(); ++position) {
+    const uint32_t dimension = index_.dimensions[position];
+    if (!std::ranges::contains(filters_, dimension, &Filter::dimension)) continue;
+    CodeSet codes = codes_of(dimension);
+    if (codes.count() != build_->record().dimensions[dimension].cardinality) {
+      request.filters.push_back({.column = position, .codes = std::move(codes)});
+    }
+  }
   const auto read = [&](uint32_t measure) {
     if (!std::ranges::contains(request.measures, measure)) request.measures.push_back(measure);
   };
@@ -139,21 +151,33 @@ ScanRequest CuboidScan::request() const {
   return request;
 }
 
-Frame CuboidScan::run(unsigned threads) {
+bool CuboidScan::finds_nothing(const ScanRequest& request) const {
+  return keeps_nothing_ || index_.rows == 0 ||
+         std::ranges::any_of(request.filters, [](const ScanFilter& filter) { return filter.codes.empty(); });
+}
+
+ScanResult CuboidScan::run(unsigned threads) const {
+  // The frame points to summaries in the groups, and to text in the build's file.
+  struct Memory {
+    std::shared_ptr<const PublishedBuild> build;
+    Groups groups;
+  };
   const ScanRequest scanned = request();
-  if (!keeps_nothing_ && index_.rows != 0) groups_ = scan(scanned, threads);
-  Frame frame{.rows = groups_.size};
+  const auto memory = std::make_shared<Memory>(build_, finds_nothing(scanned) ? Groups() : scan(scanned, threads));
+  Groups& groups = memory->groups;
+  ScanResult result{.frame = {.rows = groups.size, .memory = memory}, .rows_read = groups.stats.rows};
+  Frame& frame = result.frame;
   frame.columns.reserve(columns_.size());
-  if (groups_.size == 0) {
+  if (groups.size == 0) {
     frame.rows = row_for_nothing_ ? 1 : 0;
     for (const Column& column : columns_) {
       const bool counts = column.measure && column.measure->form == MeasureInputColumn::Form::Count;
       frame.columns.push_back({.values = Vector(counts ? duckdb::Value::BIGINT(0) : duckdb::Value(column.type))});
     }
-    return frame;
+    return result;
   }
-  const MeasureReader measures(groups_, scanned);
-  auto keys = groups_.keys.begin();
+  const MeasureReader measures(groups, scanned);
+  auto keys = groups.keys.begin();
   for (const Column& column : columns_) {
     if (column.measure) {
       frame.columns.push_back({.values = measures.read(*column.measure)});
@@ -167,13 +191,14 @@ Frame CuboidScan::run(unsigned threads) {
     if (codes_in_order(column.type)) decoded.ranks = std::make_shared<const std::vector<Code>>(std::move(codes));
     frame.columns.push_back(std::move(decoded));
   }
-  return frame;
+  return result;
 }
 
 std::vector<std::pair<PartRecord, ScanStats>> CuboidScan::plan() const {
   std::vector<std::pair<PartRecord, ScanStats>> reads;
-  if (keeps_nothing_ || index_.rows == 0) return reads;
-  const std::vector<ScanStats> stats = plan_scan(request());
+  const ScanRequest scanned = request();
+  if (finds_nothing(scanned)) return reads;
+  const std::vector<ScanStats> stats = plan_scan(scanned);
   for (size_t part = 0; part < stats.size(); ++part) {
     if (stats[part].blocks != 0) reads.emplace_back(build_->open(index_).records[part], stats[part]);
   }

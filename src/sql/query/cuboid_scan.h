@@ -12,15 +12,30 @@
 
 namespace galena {
 
+struct ScanResult {
+  Frame frame;
+  uint64_t rows_read = 0;
+};
+
 /// One read of a cuboid: what to keep, how to group it, and the columns to make of the groups.
 class CuboidScan {
  public:
+  struct Filter {
+    uint32_t dimension = 0;
+    Expr condition;
+    CodeSet codes;             // those that may pass it
+    bool replaceable = false;  // whether the plan stays right if the condition's constants change
+  };
+
   /// `index` is one of `build`'s.
   CuboidScan(std::shared_ptr<const PublishedBuild> build, const IndexRecord& index);
 
-  /// Keeps only the rows whose `dimension` is among `codes`.
-  void restrict(uint32_t dimension, const CodeSet& codes);
-  /// The codes that the restrictions so far leave.
+  /// Drops the rows that their `dimension` shows to fail `condition`. Returns whether that is all that fail it.
+  bool add_filter(duckdb::ClientContext& context, Filter filter);
+  /// Brings a filter's codes into line with its condition. Returns as add_filter().
+  bool evaluate_filter(duckdb::ClientContext& context, size_t filter);
+  std::span<Filter> filters() { return filters_; }
+  /// The codes that the filters leave.
   CodeSet codes_of(uint32_t dimension) const;
   void keep_nothing() { keeps_nothing_ = true; }
 
@@ -35,9 +50,8 @@ class CuboidScan {
 
   duckdb::vector<duckdb::LogicalType> types() const;
 
-  /// The result refers to this scan, which must outlive it. Throws as scan().
-  Frame run(unsigned threads);
-  uint64_t rows_read() const { return groups_.stats.rows; }
+  /// Throws as scan().
+  ScanResult run(unsigned threads) const;
   /// What run() would read of each part.
   std::vector<std::pair<PartRecord, ScanStats>> plan() const;
 
@@ -51,14 +65,14 @@ class CuboidScan {
 
   uint32_t position_of(uint32_t dimension) const;
   ScanRequest request() const;
+  bool finds_nothing(const ScanRequest& request) const;
 
   std::shared_ptr<const PublishedBuild> build_;
   const IndexRecord& index_;
-  std::vector<ScanFilter> filters_;
+  std::vector<Filter> filters_;
   std::vector<Column> columns_;
   bool keeps_nothing_ = false;
   bool row_for_nothing_ = false;
-  Groups groups_;  // owns the summaries that the result points to
 };
 
 }  // namespace galena

@@ -139,8 +139,11 @@ bool is_simple_tail(const LogicalOperator& plan) {
   }
 }
 
-Frame run_simple_tail(duckdb::ClientContext& context, LogicalOperator& plan, Frame scanned) {
+void prepare_simple_tail(LogicalOperator& plan) {
   duckdb::ColumnBindingResolver().VisitOperator(plan);
+}
+
+Frame run_simple_tail(duckdb::ClientContext& context, const LogicalOperator& plan, Frame scanned) {
   return std::move(TailRunner(context, std::move(scanned)).run(plan, kAll));
 }
 

@@ -10,7 +10,10 @@ namespace galena {
 /// Whether `plan` is only projections, filters, sorts and constant limits, above one scan of data in memory.
 bool is_simple_tail(const duckdb::LogicalOperator& plan);
 
-/// Runs such a plan with `scanned` as that data. It spoils the plan.
-Frame run_simple_tail(duckdb::ClientContext& context, duckdb::LogicalOperator& plan, Frame scanned);
+/// Readies such a plan for run_simple_tail(). DuckDB can then no longer run it.
+void prepare_simple_tail(duckdb::LogicalOperator& plan);
+
+/// Runs it with `scanned` as that data.
+Frame run_simple_tail(duckdb::ClientContext& context, const duckdb::LogicalOperator& plan, Frame scanned);
 
 }  // namespace galena

@@ -21,6 +21,7 @@ struct FrameColumn {
 struct Frame {
   size_t rows = 0;
   std::vector<FrameColumn> columns;
+  std::shared_ptr<const void> memory;  // what its values point to
 
   duckdb::vector<duckdb::LogicalType> types() const;
   /// Points `chunk`, which has the frame's types, at as many rows from `first` as it holds.

@@ -196,6 +196,7 @@ class Matcher {
       if (std::erase_if(match_.conjuncts, [&](const Expression* stated) { return keys.key(*stated) == wanted; }) != 0) {
         continue;
       }
+      match_.filter_implied = true;
       // Its key differs where the session's time zone bears on it and is not the model's.
       if (model_keys.key(*model_.filter[term]) != wanted) return false;
       if (std::ranges::none_of(given, [&](const Expression* stated) {

@@ -38,6 +38,7 @@ struct ModelMatch {
   std::vector<const BlockInput*> relations;  // for each of the model's; null where the block lacks it
   std::vector<MatchedJoin> joins;
   std::vector<const duckdb::Expression*> conjuncts;  // those that the model's joins and filter do not settle
+  bool filter_implied = false;  // whether the values in those conjuncts are what proves the model's filter
   std::vector<const BlockInput*> other_inputs;
   std::vector<const Attachment*> other_attachments;
 

@@ -37,26 +37,16 @@ duckdb::unique_ptr<duckdb::ColumnDataCollection> to_collection(const Frame& fram
   return collection;
 }
 
-// The frame points into the scan, and through it into the index's file.
-ChunkSource chunks_of(Frame frame, std::unique_ptr<CuboidScan> scan) {
-  auto chunk = std::make_unique<duckdb::DataChunk>();
-  chunk->InitializeEmpty(frame.types());
-  return [frame = std::move(frame), scan = std::move(scan), chunk = std::move(chunk), first = size_t{0}]() mutable {
-    if (first == frame.rows) return static_cast<duckdb::DataChunk*>(nullptr);
-    frame.view(first, *chunk);
-    first += chunk->size();
-    return chunk.get();
-  };
-}
-
 }  // namespace
 
 Select::Select(QueryServices& services, duckdb::Connection& connection)
     : services_(services),
       connection_(connection),
       context_(*connection.context),
+      settings_(services.settings_changes),
       tables_(services.schema),
       planner_(context_) {
+  context_.ClearInterrupt();  // a failed statement leaves it set, and binding files looks at it
   // One transaction gives now() one value, in the scan and in the rest of the plan.
   context_.transaction.SetAutoCommit(false);
 }
@@ -67,11 +57,14 @@ Select::~Select() {
   if (context_.transaction.HasActiveTransaction()) context_.transaction.Rollback(nullptr);
 }
 
-void Select::bind(duckdb::unique_ptr<duckdb::SQLStatement> statement) {
+void Select::bind(duckdb::unique_ptr<duckdb::SQLStatement> statement, const StatementShape* shape) {
+  shape_ = shape;
   if (!statement->named_param_map.empty()) {
     throw Error(ErrorCode::BadQuery, "the statement has parameters but no values for them", "Write the values in.");
   }
+  watcher_.watch(*planner_.binder);
   planner_.CreatePlan(std::move(statement));
+  if (shape != nullptr) watcher_.find_literals(planner_.plan, *shape);
   tables_.pin_all(planner_.plan);
   // DESCRIBE and information_schema show tables without scanning them.
   if (!tables_.pinned().empty()) return;
@@ -86,10 +79,10 @@ void Select::bind(duckdb::unique_ptr<duckdb::SQLStatement> statement) {
 bool Select::route(std::vector<BlockExplanation>* explanations) {
   if (tables_.pinned().empty()) return true;
   builds_ = services_.published.current();
-  routing_ = true;
+  tried_indexes_ = true;
   const bool had_ctes = inline_ctes(*planner_.binder, planner_.plan);
   reads_ = rewrite_plan(*planner_.binder, planner_.plan, tables_, *builds_, explanations);
-  routing_ = false;
+  tried_indexes_ = !reads_.empty();
   return !had_ctes || !reads_.empty();
 }
 
@@ -104,46 +97,49 @@ Route Select::describe_route() const {
   return route;
 }
 
-QueryResult Select::run() {
-  std::vector<Frame> frames;
-  uint64_t rows_read = 0;
-  for (const IndexRead& read : reads_) {
-    frames.push_back(read.scan->run(services_.threads));
-    rows_read += read.scan->rows_read();
-  }
-  QueryResult result;
-  if (reads_.size() == 1 && is_simple_tail(*planner_.plan)) {
-    Frame frame = run_simple_tail(context_, *planner_.plan, std::move(frames.front()));
-    result.columns = describe_columns(planner_.names, planner_.types);
-    result.rows = read_as_text(context_, planner_.types, chunks_of(std::move(frame), std::move(reads_.front().scan)));
-  } else {
-    result = run_in_duckdb(std::move(frames));
-  }
-  result.route = describe_route();
-  result.rows_scanned = rows_read + sources_.rows;
+QueryResult Select::run(PlanCache& cache) {
+  return reads_.size() == 1 && is_simple_tail(*planner_.plan) ? run_directly(cache) : run_in_duckdb();
+}
+
+QueryResult Select::run_directly(PlanCache& cache) {
+  prepare_simple_tail(*planner_.plan);
+  DirectPlan plan{
+      .basis = {.schema = tables_.version(), .builds = builds_, .tables = tables_.pinned(), .settings = settings_},
+      .index = reads_.front().name,
+      .scan = std::move(reads_.front().scan),
+      .tail = std::move(planner_.plan),
+      .names = std::move(planner_.names),
+      .types = std::move(planner_.types)};
+  QueryResult result = plan.run(context_, services_.threads);
+  if (shape_ != nullptr) cache.add(*shape_, watcher_, std::move(plan));
   return result;
 }
 
-QueryResult Select::run_in_duckdb(std::vector<Frame> frames) {
+QueryResult Select::run_in_duckdb() {
   Plan& plan = planner_.plan;
+  std::vector<std::shared_ptr<const void>> memory;  // what the plan's data points to
+  uint64_t rows_read = 0;
   size_t frame_rows = 0;
   for_each_operator(plan, [&](Plan& op) {
     if (op->type != Op::LOGICAL_CHUNK_GET) return;
     const auto& get = op->Cast<duckdb::LogicalColumnDataGet>();
     const auto read = std::ranges::find(reads_, get.table_index, &IndexRead::scan_table);
     if (read == reads_.end()) return;
-    const Frame frame = std::move(frames[static_cast<size_t>(read - reads_.begin())]);
+    const auto [frame, rows] = read->scan->run(services_.threads);
+    memory.push_back(frame.memory);
+    rows_read += rows;
     frame_rows += frame.rows;
     op = duckdb::make_uniq<duckdb::LogicalColumnDataGet>(read->scan_table, frame.types(), to_collection(frame));
     op->SetEstimatedCardinality(frame.rows);
   });
-  std::vector<std::shared_ptr<duckdb::ColumnDataCollection>> snapshots;
   sources_ =
       read_from_sources(*planner_.binder, plan, tables_, [&](duckdb::idx_t table) -> duckdb::ColumnDataCollection* {
         for (const IndexRead& read : reads_) {
           const auto snapshot = read.snapshots.find(table);
           if (snapshot == read.snapshots.end()) continue;
-          return snapshots.emplace_back(services_.snapshots.get(read.build, snapshot->second)).get();
+          const auto rows = services_.snapshots.get(read.build, snapshot->second);
+          memory.push_back(rows);
+          return rows.get();
         }
         return nullptr;
       });
@@ -156,7 +152,10 @@ QueryResult Select::run_in_duckdb(std::vector<Frame> frames) {
     throw Error(ErrorCode::SourceChanged, "a source file changed while it was read",
                 "Try again when it has been written.");
   }
-  return to_result(context_, std::move(rows), planner_.names);
+  QueryResult result = to_result(context_, std::move(rows), planner_.names);
+  result.route = describe_route();
+  result.rows_scanned = rows_read + sources_.rows;
+  return result;
 }
 
 void Select::explain(Explanation& explanation) {
@@ -184,19 +183,6 @@ bool Select::sources_changed() {
 
 bool Select::builds_changed() const {
   return builds_ && builds_ != services_.published.current();
-}
-
-QueryResult to_result(duckdb::ClientContext& context, duckdb::unique_ptr<duckdb::QueryResult> rows,
-                      const duckdb::vector<std::string>& names) {
-  const bool has_rows = rows->properties.return_type != duckdb::StatementReturnType::NOTHING;
-  const duckdb::vector<duckdb::LogicalType> types = has_rows ? rows->types : duckdb::vector<duckdb::LogicalType>();
-  QueryResult result{.columns = describe_columns(names, types)};
-  result.rows = read_as_text(
-      context, types, [has_rows, rows = std::move(rows), chunk = duckdb::unique_ptr<duckdb::DataChunk>()]() mutable {
-        if (has_rows) chunk = rows->Fetch();
-        return chunk.get();
-      });
-  return result;
 }
 
 }  // namespace galena

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "duckdb/main/connection.hpp"
 #include "duckdb/planner/planner.hpp"
+#include "sql/query/plan_cache.h"
 #include "sql/query/plan_rewriter.h"
 #include "sql/query/snapshot_cache.h"
 #include "sql/query/table_scans.h"
@@ -18,6 +20,7 @@ struct QueryServices {
   Published published;
   SnapshotCache snapshots;
   unsigned threads = 1;
+  std::atomic<uint64_t> settings_changes = 0;  // counts the statements that may have changed what others mean
 };
 
 /// One attempt at a SELECT, in a transaction of its own. Its methods throw Error and DuckDB's exceptions.
@@ -27,13 +30,14 @@ class Select {
   Select(QueryServices& services, duckdb::Connection& connection);
   ~Select();
 
-  /// Binds the statement and pins its tables.
-  void bind(duckdb::unique_ptr<duckdb::SQLStatement> statement);
+  /// Binds the statement and pins its tables. Give the `shape` of its text if its plan may be cached.
+  void bind(duckdb::unique_ptr<duckdb::SQLStatement> statement, const StatementShape* shape = nullptr);
   /// Puts indexes into the plan where they can answer. Returns false if none could and the plan is the worse for the
   /// attempt, so that the statement should be bound anew.
   bool route(std::vector<BlockExplanation>* explanations = nullptr);
 
-  QueryResult run();
+  /// Leaves its plan in `cache` if it can be used again.
+  QueryResult run(PlanCache& cache);
   /// Completes `explanation`, in place of run().
   void explain(Explanation& explanation);
 
@@ -42,25 +46,25 @@ class Select {
   /// Whether indexes were tried, and the catalog has changed since.
   bool builds_changed() const;
   /// Whether a failure may be due to an index, or to the search for one.
-  bool tried_indexes() const { return routing_ || !reads_.empty(); }
+  bool tried_indexes() const { return tried_indexes_; }
 
  private:
   Route describe_route() const;
-  QueryResult run_in_duckdb(std::vector<Frame> frames);
+  QueryResult run_directly(PlanCache& cache);
+  QueryResult run_in_duckdb();
 
   QueryServices& services_;
   duckdb::Connection& connection_;
   duckdb::ClientContext& context_;
+  uint64_t settings_;
+  const StatementShape* shape_ = nullptr;
+  ReuseWatcher watcher_;
   StandIns tables_;
   duckdb::Planner planner_;
   std::shared_ptr<const PublishedBuilds> builds_;
   std::vector<IndexRead> reads_;
-  bool routing_ = false;
+  bool tried_indexes_ = false;
   SourceReads sources_;
 };
-
-/// The rows of a statement that DuckDB has run.
-QueryResult to_result(duckdb::ClientContext& context, duckdb::unique_ptr<duckdb::QueryResult> rows,
-                      const duckdb::vector<std::string>& names);
 
 }  // namespace galena

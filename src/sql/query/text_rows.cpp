@@ -1,6 +1,7 @@
 #include "sql/query/text_rows.h"
 
 #include <charconv>
+#include <functional>
 
 #include "duckdb/execution/expression_executor.hpp"
 #include "duckdb/planner/expression/list.hpp"
@@ -12,6 +13,9 @@ namespace {
 
 using duckdb::LogicalTypeId;
 using Cells = std::vector<std::optional<std::string_view>>;
+
+// The next chunk of a result, valid until the next call, or null at the end. It owns all that the chunks point to.
+using ChunkSource = std::move_only_function<duckdb::DataChunk*()>;
 
 constexpr size_t kLongestInteger = 40;
 
@@ -136,9 +140,29 @@ std::vector<ResultColumn> describe_columns(const duckdb::vector<std::string>& na
   return columns;
 }
 
-std::unique_ptr<RowReader> read_as_text(duckdb::ClientContext& context,
-                                        const duckdb::vector<duckdb::LogicalType>& types, ChunkSource chunks) {
-  return std::make_unique<TextReader>(context, types, std::move(chunks));
+std::unique_ptr<RowReader> read_as_text(duckdb::ClientContext& context, Frame frame) {
+  const duckdb::vector<duckdb::LogicalType> types = frame.types();
+  auto chunk = std::make_unique<duckdb::DataChunk>();
+  chunk->InitializeEmpty(types);
+  auto next = [frame = std::move(frame), chunk = std::move(chunk), first = size_t{0}]() mutable -> duckdb::DataChunk* {
+    if (first == frame.rows) return nullptr;
+    frame.view(first, *chunk);
+    first += chunk->size();
+    return chunk.get();
+  };
+  return std::make_unique<TextReader>(context, types, std::move(next));
+}
+
+QueryResult to_result(duckdb::ClientContext& context, duckdb::unique_ptr<duckdb::QueryResult> rows,
+                      const duckdb::vector<std::string>& names) {
+  const bool has_rows = rows->properties.return_type != duckdb::StatementReturnType::NOTHING;
+  const duckdb::vector<duckdb::LogicalType> types = has_rows ? rows->types : duckdb::vector<duckdb::LogicalType>();
+  auto next = [has_rows, rows = std::move(rows), chunk = duckdb::unique_ptr<duckdb::DataChunk>()]() mutable {
+    if (has_rows) chunk = rows->Fetch();
+    return chunk.get();
+  };
+  return {.columns = describe_columns(names, types),
+          .rows = std::make_unique<TextReader>(context, types, std::move(next))};
 }
 
 }  // namespace galena

@@ -1,22 +1,23 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <vector>
 
-#include "duckdb/common/types/data_chunk.hpp"
+#include "duckdb/main/query_result.hpp"
+#include "sql/query/frame.h"
 #include "sql/result.h"
 
 namespace galena {
 
-/// The next chunk of a result, valid until the next call, or null at the end. It owns all that the chunks point to.
-using ChunkSource = std::move_only_function<duckdb::DataChunk*()>;
-
 std::vector<ResultColumn> describe_columns(const duckdb::vector<std::string>& names,
                                            const duckdb::vector<duckdb::LogicalType>& types);
 
-/// Turns chunks of `types` into text, under the settings that `context` has now. `context` must outlive the reader.
-std::unique_ptr<RowReader> read_as_text(duckdb::ClientContext& context,
-                                        const duckdb::vector<duckdb::LogicalType>& types, ChunkSource chunks);
+// Both write values as text under the settings that `context` has now. It must outlive what they return.
+
+std::unique_ptr<RowReader> read_as_text(duckdb::ClientContext& context, Frame frame);
+
+/// The result of a statement that DuckDB has run.
+QueryResult to_result(duckdb::ClientContext& context, duckdb::unique_ptr<duckdb::QueryResult> rows,
+                      const duckdb::vector<std::string>& names);
 
 }  // namespace galena
