@@ -135,6 +135,7 @@ BuildReport build_model(const JobContext& context, size_t model, Progress& progr
 void drop_removed_models(const JobContext& context) {
   const WriterLock lock(context.project.state, [] {});
   std::vector<std::string> names;
+  names.reserve(context.project.models.size());
   for (const ModelDef& model : context.project.models) names.push_back(model.name);
   context.catalog.keep_only(names);
   remove_unreferenced_files(context);

@@ -10,7 +10,7 @@ namespace {
 BuildEstimate estimate(const JobContext& context, const ModelState& state, Progress& progress) {
   const ModelDef& model = state.definition();
   progress.step(model.name, "statistics", 1, 1);
-  const CubeStatistics sizes = declared_sizes(context, state, std::bind_front(&Progress::advance, &progress));
+  CubeStatistics sizes = declared_sizes(context, state, std::bind_front(&Progress::advance, &progress));
   BuildEstimate result{.model = model.name, .source_rows = sizes.source_rows};
   for (const SourceFile& file : state.model.tables[0]->files) result.source_bytes += file.size;
   for (size_t at = 0; at < state.cuboids.size(); ++at) {

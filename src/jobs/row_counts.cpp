@@ -142,6 +142,7 @@ void RowCounts::merge(const RowCounts& other) {
 /// Chao's estimate of the values that the sample missed, and the share of those that the remaining rows would show.
 double RowCounts::extrapolate(const Columns& set) const {
   std::vector<const Code*> ids;
+  ids.reserve(sample_.size());
   for (const std::vector<Code>& column : sample_) ids.push_back(column.data());
   std::vector<uint64_t> hashes;
   hash_rows(ids, dependencies_.determinants(set), lots_.size(), hashes);
@@ -170,6 +171,7 @@ std::vector<uint64_t> RowCounts::estimate(unsigned threads) const {
     for (const Sketched& one : sketched_) counts[one.set] = one.sketch.estimate();
   }
   std::vector<uint64_t> rounded;
+  rounded.reserve(sets_.size());
   for (size_t set = 0; set < sets_.size(); ++set) {
     rounded.push_back(
         std::llround(std::min({counts[set], dependencies_.most_groups(sets_[set]), static_cast<double>(rows_)})));

@@ -192,6 +192,7 @@ void keep_first_indexes(StagedBuild& build, size_t count, FileStore& store) {
   record.indexes.resize(count);
   std::erase_if(build.parts, [&](const PartRecord& part) { return std::to_underlying(part.index) >= count; });
   std::vector<Columns> cuboids;
+  cuboids.reserve(count);
   for (const IndexRecord& index : record.indexes) cuboids.push_back(index.dimensions);
   const CompactCuboids compact(cuboids);
   for (size_t index = 0; index < count; ++index) record.indexes[index].dimensions = compact.cuboids[index];

@@ -76,6 +76,7 @@ std::optional<std::string> why_stale(const BuildRecord& build, const PinnedModel
 
 std::vector<std::string> keys_of(const BuildRecord& build, const IndexRecord& index) {
   std::vector<std::string> keys;
+  keys.reserve(index.dimensions.size());
   for (const uint32_t dimension : index.dimensions) keys.push_back(build.dimensions[dimension].key);
   return keys;
 }

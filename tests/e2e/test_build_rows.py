@@ -148,7 +148,7 @@ def test_values_that_are_equal_in_sql_count_once(make_project):
 def test_sums_of_every_width(make_project, type_name):
     largest = {"TINYINT": 127, "UINTEGER": 2**32 - 1, "BIGINT": -(2**63), "UBIGINT": 2**64 - 1, "DECIMAL(4,1)": 999.9}
     value = largest.get(type_name, -(10**27))
-    sql = f"{FACTS} CREATE OR REPLACE TABLE f AS SELECT g, (CASE WHEN k > 9 THEN {value} ELSE k END)::{type_name} v FROM f"
+    sql = f"{FACTS} CREATE OR REPLACE TABLE f AS SELECT g, IF(k > 9, {value}, k)::{type_name} AS v FROM f"
     make_project(alone(["g"], {"total": "sum(v)"}), sql).build().check("SELECT g, sum(v) FROM f GROUP BY g")
 
 

@@ -8,17 +8,17 @@ namespace galena {
 
 bool may_have_nulls(const duckdb::UnifiedVectorFormat& vector, size_t count) {
   if (vector.validity.AllValid()) return false;
-  const duckdb::sel_t* positions = vector.sel->data();
+  // Signed, since every x86 can compare those in vectors.
+  const auto* positions = reinterpret_cast<const int32_t*>(vector.sel->data());
   if (positions == nullptr) return !vector.validity.CheckAllValid(count);
   // A Parquet dictionary ends with an entry for NULL, whether or not a row has it.
   constexpr size_t kLanes = 16;
   std::array<int32_t, kLanes> highest{};
-  for (size_t row = 0; row + kLanes <= count; row += kLanes) {
-    for (size_t lane = 0; lane < kLanes; ++lane)
-      highest[lane] = std::max<int32_t>(highest[lane], positions[row + lane]);
+  size_t row = 0;
+  for (; row + kLanes <= count; row += kLanes) {
+    for (size_t lane = 0; lane < kLanes; ++lane) highest[lane] = std::max(highest[lane], positions[row + lane]);
   }
-  for (size_t row = count / kLanes * kLanes; row < count; ++row)
-    highest[0] = std::max<int32_t>(highest[0], positions[row]);
+  for (; row < count; ++row) highest[0] = std::max(highest[0], positions[row]);
   const size_t entries = std::ranges::max(highest) + size_t{1};
   return entries > count * duckdb::ValidityMask::BITS_PER_VALUE || !vector.validity.CheckAllValid(entries);
 }
