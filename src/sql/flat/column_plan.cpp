@@ -14,23 +14,23 @@ namespace {
 using duckdb::BoundCastExpression;
 
 /// The column whose value in every matched row follows from the key's inner side.
-std::optional<ModelColumn> foreign_key(const BoundJoinKey& key) {
+std::optional<RelationColumn> foreign_key(const BoundJoinKey& key) {
   const duckdb::Expression& outer = key.outer->return_type.IsIntegral() ? without_widening(*key.outer) : *key.outer;
   return equal_by_bytes(outer.return_type) ? as_column(outer) : std::nullopt;
 }
 
 /// `expression` over the lookup of one join alone, or null if it needs more.
 Expr over_lookup(const BoundModel& model, size_t join, const duckdb::Expression& expression) {
-  std::map<ModelColumn, const duckdb::Expression*> inner_sides;
+  std::map<RelationColumn, const duckdb::Expression*> inner_sides;
   for (const BoundJoinKey& key : model.joins[join].keys) {
     const auto column = foreign_key(key);
     if (column && model.joins[join].type == JoinType::Inner) inner_sides[*column] = key.inner.get();
   }
-  const auto available = [&](ModelColumn column) {
+  const auto available = [&](RelationColumn column) {
     return column.relation == join + 1 || inner_sides.contains(column);
   };
   if (!std::ranges::all_of(columns_of(expression), available)) return nullptr;
-  return replace_columns(expression, [&](ModelColumn column, const duckdb::LogicalType& type) -> Expr {
+  return replace_columns(expression, [&](RelationColumn column, const duckdb::LogicalType& type) -> Expr {
     if (column.relation != join + 1)
       return BoundCastExpression::AddDefaultCastToType(inner_sides[column]->Copy(), type);
     return make_column(type, column.relation, column.position);
@@ -49,7 +49,7 @@ void move_into_lookup(const BoundModel& model, ColumnPlan& plan) {
 }
 
 /// The one column that a computed row-level column reads.
-std::optional<ModelColumn> only_input(const ColumnPlan& plan) {
+std::optional<RelationColumn> only_input(const ColumnPlan& plan) {
   const auto columns = columns_of(*plan.expression);
   if (plan.join || columns.size() != 1 || as_column(*plan.expression)) return std::nullopt;
   return columns[0];
@@ -101,9 +101,9 @@ std::vector<ColumnPlan> plan_columns(const BoundModel& model, std::span<const ui
 }
 
 std::vector<std::vector<size_t>> columns_read_by_row(const BoundModel& model, std::span<const ColumnPlan> plans) {
-  std::set<ModelColumn> columns;
+  std::set<RelationColumn> columns;
   const auto add = [&](const Expr& expression) {
-    for (const ModelColumn column : columns_of(*expression)) columns.insert(column);
+    for (const RelationColumn column : columns_of(*expression)) columns.insert(column);
   };
   for (const BoundJoin& join : model.joins) std::ranges::for_each(join.keys, add, &BoundJoinKey::outer);
   std::ranges::for_each(model.filter, add);
@@ -112,7 +112,7 @@ std::vector<std::vector<size_t>> columns_read_by_row(const BoundModel& model, st
     if (!plan.join) add(plan.expression);
   }
   std::vector<std::vector<size_t>> positions(model.relations.size());
-  for (const ModelColumn column : columns) positions[column.relation].push_back(column.position);
+  for (const RelationColumn column : columns) positions[column.relation].push_back(column.position);
   return positions;
 }
 

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "sql/flat/joiner.h"
-#include "sql/flat/measure_reader.h"
+#include "sql/flat/measure_inputs.h"
 #include "sql/flat/periods.h"
 #include "sql/flat/sorted_values.h"
 #include "sql/flat/table_scan.h"
@@ -120,7 +120,7 @@ class FlatSink : public ChunkSink {
   Shared& shared_;
   FlatConsumer consumer_;
   Joiner joiner_;
-  MeasureReader measures_;
+  MeasureInputs measures_;
   std::deque<RowColumn> row_columns_;  // bases come before the columns that they decide
   std::vector<FactorIds> streams_;
   std::vector<PerRow<Code>> ids_;  // for each stream

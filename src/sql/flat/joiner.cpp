@@ -5,7 +5,7 @@
 
 namespace galena {
 
-void JoinedRows::read(ModelColumn column, duckdb::Vector& out) const {
+void JoinedRows::read(RelationColumn column, duckdb::Vector& out) const {
   out.Reference(column.relation == 0 ? fact->at(column.position)
                                      : (*lookups)[column.relation - 1].columns.at(column.position));
   if (Code* rows = positions[column.relation]) out.Slice(duckdb::SelectionVector(rows), count);

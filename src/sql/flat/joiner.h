@@ -13,7 +13,7 @@ namespace galena {
 /// Rows of the flat table, as positions in a chunk of the fact table and in the lookups.
 struct JoinedRows : RowSource {
   size_t size() const override { return count; }
-  void read(ModelColumn column, duckdb::Vector& out) const override;
+  void read(RelationColumn column, duckdb::Vector& out) const override;
 
   const ChunkRows* fact = nullptr;
   std::deque<Lookup>* lookups = nullptr;

@@ -14,8 +14,6 @@
 namespace galena {
 namespace {
 
-using enum IdReader::Mode;
-
 constexpr size_t kMaxRows = kNoId / 2;
 // Besides a row's own ids, arranging the rows needs about this many.
 constexpr size_t kWorkingIds = 4;
@@ -60,11 +58,11 @@ class LookupSink : public ChunkSink {
     for (size_t key = 0; key < key_ids_.size(); ++key) {
       keys_.emplace_back(context, *loading.join().keys[key].inner,
                          describe_key(loading.request.model, loading.request.join), loading.lookup.key_values[key],
-                         Intern);
+                         IdReader::Mode::Intern);
     }
     for (const LookupDimension& dimension : loading.lookup.dimensions) {
       dimensions_.emplace_back(context, *dimension.plan->expression, dimension.plan->what, *dimension.values,
-                               Dimension);
+                               IdReader::Mode::Dimension);
     }
   }
 
@@ -139,7 +137,7 @@ class LookupSink : public ChunkSink {
 std::vector<size_t> columns_to_scan(const LookupRequest& request, const Lookup& lookup) {
   std::set<size_t> positions(request.columns.begin(), request.columns.end());
   const auto add = [&](const Expr& expression) {
-    for (const ModelColumn column : columns_of(*expression)) positions.insert(column.position);
+    for (const RelationColumn column : columns_of(*expression)) positions.insert(column.position);
   };
   std::ranges::for_each(request.model.joins[request.join].keys, add, &BoundJoinKey::inner);
   for (const LookupDimension& dimension : lookup.dimensions) add(dimension.plan->expression);
@@ -201,7 +199,8 @@ std::string describe_key(const BoundModel& model, size_t join) {
 void load_lookup(const Schema& schema, const LookupRequest& request, ResidentMemory& memory, Lookup& lookup) {
   Loading loading{.request = request, .lookup = lookup, .scanned = columns_to_scan(request, lookup)};
   for (const BoundJoinKey& key : loading.join().keys) {
-    lookup.key_values.emplace_back(IdReader::width_for(key.inner->return_type, Intern), memory, lookup.held.what());
+    lookup.key_values.emplace_back(IdReader::width_for(key.inner->return_type, IdReader::Mode::Intern), memory,
+                                   lookup.held.what());
     loading.keys.emplace_back();
   }
   for (const size_t position : request.columns) {

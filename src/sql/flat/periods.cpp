@@ -48,7 +48,7 @@ void check_day_format(const Schema& schema, const PinnedModel& model) {
   const auto& partition = model.summary.definition->partition;
   if (!partition || partition->format.empty()) return;
   const duckdb::Expression& segment = *model.bound->segment;
-  const std::vector<ModelColumn> columns = columns_of(segment);
+  const std::vector<RelationColumn> columns = columns_of(segment);
   if (columns.size() != 1) return;
   DaySearch search{.positions = {columns[0].position}};
   const auto make_sink = [&](duckdb::ClientContext& context) {

@@ -10,20 +10,20 @@
 
 namespace galena {
 
-std::optional<ModelColumn> as_column(const duckdb::Expression& expression) {
+std::optional<RelationColumn> as_column(const duckdb::Expression& expression) {
   const auto* column = as<ColumnRef>(expression);
   if (column == nullptr) return std::nullopt;
-  return ModelColumn{column->binding.table_index, column->binding.column_index};
+  return RelationColumn{column->binding.table_index, column->binding.column_index};
 }
 
-std::vector<ModelColumn> columns_of(const duckdb::Expression& expression) {
-  std::set<ModelColumn> columns;
+std::vector<RelationColumn> columns_of(const duckdb::Expression& expression) {
+  std::set<RelationColumn> columns;
   for_each_column(expression, [&](const ColumnRef& column) { columns.insert(*as_column(column)); });
   return {columns.begin(), columns.end()};
 }
 
 Expr replace_columns(const duckdb::Expression& expression,
-                     const std::function<Expr(ModelColumn, const duckdb::LogicalType&)>& replacement) {
+                     const std::function<Expr(RelationColumn, const duckdb::LogicalType&)>& replacement) {
   Expr copy = expression.Copy();
   replace_nodes(copy, [&](const duckdb::Expression& node) {
     const auto column = as_column(node);
@@ -36,7 +36,7 @@ const duckdb::Vector& ChunkRows::at(size_t position) const {
   return chunk_.data[std::ranges::find(positions_, position) - positions_.begin()];
 }
 
-void PickedRows::read(ModelColumn column, duckdb::Vector& out) const {
+void PickedRows::read(RelationColumn column, duckdb::Vector& out) const {
   source_.read(column, out);
   out.Slice(duckdb::SelectionVector(rows_.data()), rows_.size());
 }
@@ -44,7 +44,7 @@ void PickedRows::read(ModelColumn column, duckdb::Vector& out) const {
 RowExpression::RowExpression(duckdb::ClientContext& context, const duckdb::Expression& expression, std::string what)
     : what_(std::move(what)), columns_(columns_of(expression)), executor_(context) {
   duckdb::vector<duckdb::LogicalType> types(columns_.size());
-  expression_ = replace_columns(expression, [&](ModelColumn column, const duckdb::LogicalType& type) -> Expr {
+  expression_ = replace_columns(expression, [&](RelationColumn column, const duckdb::LogicalType& type) -> Expr {
     const size_t slot = std::ranges::find(columns_, column) - columns_.begin();
     types[slot] = type;
     return duckdb::make_uniq<duckdb::BoundReferenceExpression>(type, slot);

@@ -13,19 +13,19 @@
 namespace galena {
 
 /// A column of one of a model's relations.
-struct ModelColumn {
+struct RelationColumn {
   size_t relation = 0;
   size_t position = 0;
-  auto operator<=>(const ModelColumn&) const = default;
+  auto operator<=>(const RelationColumn&) const = default;
 };
 
 /// The column that `expression` is, if it is no more than that.
-std::optional<ModelColumn> as_column(const duckdb::Expression& expression);
+std::optional<RelationColumn> as_column(const duckdb::Expression& expression);
 /// The columns that `expression` reads, ascending and without repeats.
-std::vector<ModelColumn> columns_of(const duckdb::Expression& expression);
+std::vector<RelationColumn> columns_of(const duckdb::Expression& expression);
 /// A copy of `expression` with each column replaced.
 Expr replace_columns(const duckdb::Expression& expression,
-                     const std::function<Expr(ModelColumn, const duckdb::LogicalType&)>& replacement);
+                     const std::function<Expr(RelationColumn, const duckdb::LogicalType&)>& replacement);
 
 /// A batch of at most STANDARD_VECTOR_SIZE rows.
 class RowSource {
@@ -33,7 +33,7 @@ class RowSource {
   virtual ~RowSource() = default;
   virtual size_t size() const = 0;
   /// Makes `out` refer to the column's values.
-  virtual void read(ModelColumn column, duckdb::Vector& out) const = 0;
+  virtual void read(RelationColumn column, duckdb::Vector& out) const = 0;
 };
 
 /// A chunk of one table, which holds the columns at `positions` in its schema.
@@ -42,7 +42,7 @@ class ChunkRows : public RowSource {
   ChunkRows(const duckdb::DataChunk& chunk, std::span<const size_t> positions) : chunk_(chunk), positions_(positions) {}
 
   size_t size() const override { return chunk_.size(); }
-  void read(ModelColumn column, duckdb::Vector& out) const override { out.Reference(at(column.position)); }
+  void read(RelationColumn column, duckdb::Vector& out) const override { out.Reference(at(column.position)); }
   const duckdb::Vector& at(size_t position) const;
 
  private:
@@ -56,7 +56,7 @@ class PickedRows : public RowSource {
   PickedRows(const RowSource& source, std::span<Code> rows) : source_(source), rows_(rows) {}
 
   size_t size() const override { return rows_.size(); }
-  void read(ModelColumn column, duckdb::Vector& out) const override;
+  void read(RelationColumn column, duckdb::Vector& out) const override;
 
  private:
   const RowSource& source_;
@@ -79,7 +79,7 @@ class RowExpression {
   auto run(const RowSource& rows, const Action& action);
 
   std::string what_;
-  std::vector<ModelColumn> columns_;
+  std::vector<RelationColumn> columns_;
   Expr expression_;
   duckdb::ExpressionExecutor executor_;
   duckdb::DataChunk input_;

@@ -70,7 +70,7 @@ std::optional<Extent> write_snapshot(const Schema& schema, const TableRecord& ta
 /// Whether the cuboid and the snapshots of earlier joins hold all that this join's keys read.
 bool reaches(const BoundModel& model, const BoundJoin& join, std::span<const uint32_t> cuboid,
              std::span<const std::optional<Extent>> snapshots) {
-  const auto held = [&](ModelColumn column) {
+  const auto held = [&](RelationColumn column) {
     return (column.relation != 0 && snapshots[column.relation - 1]) ||
            std::ranges::any_of(cuboid, [&](uint32_t at) { return as_column(*model.dimensions[at]) == column; });
   };

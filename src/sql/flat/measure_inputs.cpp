@@ -1,4 +1,4 @@
-#include "sql/flat/measure_reader.h"
+#include "sql/flat/measure_inputs.h"
 
 #include <xxhash.h>
 
@@ -42,7 +42,7 @@ std::string describe_measure(const duckdb::Expression& argument) {
   return std::format("the measure '{}'", argument.GetName());
 }
 
-struct MeasureReader::Argument {
+struct MeasureInputs::Argument {
   Argument(duckdb::ClientContext& context, const duckdb::Expression& bound)
       : source(bound), expression(context, bound, describe_measure(bound)) {}
 
@@ -52,7 +52,7 @@ struct MeasureReader::Argument {
   duckdb::UnifiedVectorFormat format;
 };
 
-class MeasureReader::Measure {
+class MeasureInputs::Measure {
  public:
   Measure(MeasureKind kind, std::vector<Argument*> arguments, Interner* dictionary)
       : kind_(kind), arguments_(std::move(arguments)) {
@@ -267,7 +267,7 @@ class MeasureReader::Measure {
   Values ordered_;
 };
 
-MeasureReader::MeasureReader(duckdb::ClientContext& context, const BoundModel& model,
+MeasureInputs::MeasureInputs(duckdb::ClientContext& context, const BoundModel& model,
                              std::span<const std::unique_ptr<Interner>> dictionaries)
     : inputs_(model.arguments.size()) {
   for (size_t measure = 0; measure < model.arguments.size(); ++measure) {
@@ -284,9 +284,9 @@ MeasureReader::MeasureReader(duckdb::ClientContext& context, const BoundModel& m
   }
 }
 
-MeasureReader::~MeasureReader() = default;
+MeasureInputs::~MeasureInputs() = default;
 
-std::span<const MeasureInput> MeasureReader::read(const RowSource& rows) {
+std::span<const MeasureInput> MeasureInputs::read(const RowSource& rows) {
   for (const auto& argument : arguments_) {
     argument->values = &argument->expression.evaluate(rows);
     argument->values->ToUnifiedFormat(rows.size(), argument->format);
@@ -296,7 +296,7 @@ std::span<const MeasureInput> MeasureReader::read(const RowSource& rows) {
   return inputs_;
 }
 
-void MeasureReader::report(std::span<MeasureRecord> measures) const {
+void MeasureInputs::report(std::span<MeasureRecord> measures) const {
   for (size_t measure = 0; measure < measures.size(); ++measure) measures_[measure]->report(measures[measure]);
 }
 

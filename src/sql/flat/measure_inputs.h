@@ -16,12 +16,12 @@ std::string describe_measure(const duckdb::Expression& argument);
 
 /// Evaluates the arguments of a model's measures, each once, and puts them in the form that each kind takes.
 /// For one thread.
-class MeasureReader {
+class MeasureInputs {
  public:
   /// `dictionaries` has an entry for each measure, set for those that are Distinct. The arguments must outlive it.
-  MeasureReader(duckdb::ClientContext& context, const BoundModel& model,
+  MeasureInputs(duckdb::ClientContext& context, const BoundModel& model,
                 std::span<const std::unique_ptr<Interner>> dictionaries);
-  ~MeasureReader();
+  ~MeasureInputs();
 
   /// One for each measure. They last until the next call, and no longer than the rows.
   std::span<const MeasureInput> read(const RowSource& rows);
