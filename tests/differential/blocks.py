@@ -15,7 +15,6 @@ SUM_FORMULAS = [
     "[[1|0]] - {}",
     "-{}",
     "{} * [[0.5|1.25]]",
-    "{} // [[1|2]]",
     "abs({})",
     "coalesce({}, [[0|1]])",
     "CAST({} AS BIGINT)",
@@ -23,7 +22,7 @@ SUM_FORMULAS = [
     "TRY_CAST({} AS INTEGER)",
     "CAST({} AS DECIMAL(30, [[0|1|6]]))",
 ]
-TAME_FORMULAS = ["{} / [[2|4|0]]", "CAST({} AS DOUBLE)", "CAST({} AS FLOAT)", "{} * [[2e0|0e0]]"]
+TAME_FORMULAS = ["{} // [[1|2]]", "{} / [[2|4|0]]", "CAST({} AS DOUBLE)", "CAST({} AS FLOAT)", "{} * [[2e0|0e0]]"]
 
 
 def listed(items: list[str], separator: str = ", ") -> str:
