@@ -11,8 +11,6 @@
 namespace galena {
 namespace {
 
-constexpr CellKind kNumber = CellKind::Number;
-
 std::string describe(const BuildReport& report) {
   std::string line = report.model + ": ";
   if (report.indexes_built == 0) {
@@ -45,7 +43,7 @@ Listing to_listing(const std::vector<BuildReport>& reports) {
   const Json fields = to_json(BuildReport{});
   Listing listing;
   for (const auto& [name, value] : fields.items()) {
-    listing.columns.push_back({.name = name, .kind = value.is_number() ? kNumber : CellKind::Text});
+    listing.columns.push_back({.name = name, .kind = value.is_number() ? CellKind::Number : CellKind::Text});
   }
   for (const BuildReport& report : reports) {
     auto& row = listing.rows.emplace_back();
@@ -55,7 +53,7 @@ Listing to_listing(const std::vector<BuildReport>& reports) {
   return listing;
 }
 
-std::string to_string(PlannedAction action) {
+std::string action_name(PlannedAction action) {
   switch (action) {
     case PlannedAction::Build:
       return "build";
@@ -78,7 +76,7 @@ Json to_json(const BuildEstimate& estimate) {
     cuboids.push_back({{"columns", cuboid.columns},
                        {"rows", cuboid.rows},
                        {"bytes", cuboid.bytes},
-                       {"action", to_string(cuboid.action)}});
+                       {"action", action_name(cuboid.action)}});
   }
   return {{"name", estimate.model},
           {"cuboids", std::move(cuboids)},
@@ -89,10 +87,11 @@ Json to_json(const BuildEstimate& estimate) {
 }
 
 Listing to_listing(std::span<const BuildEstimate> estimates, bool for_people) {
-  Listing listing{.columns = {{"model"}, {"action"}, {"rows", {}, kNumber}, {"bytes", {}, kNumber}, {"columns"}}};
+  Listing listing{
+      .columns = {{"model"}, {"action"}, {"rows", {}, CellKind::Number}, {"bytes", {}, CellKind::Number}, {"columns"}}};
   for (const BuildEstimate& estimate : estimates) {
     for (const CuboidEstimate& cuboid : estimate.cuboids) {
-      listing.rows.push_back({estimate.model, to_string(cuboid.action),
+      listing.rows.push_back({estimate.model, action_name(cuboid.action),
                               for_people ? format_count(cuboid.rows) : std::to_string(cuboid.rows),
                               for_people ? format_bytes(cuboid.bytes) : std::to_string(cuboid.bytes),
                               join_text(cuboid.columns, ", ")});

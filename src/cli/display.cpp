@@ -85,7 +85,10 @@ std::string format_bytes(uint64_t bytes) {
   if (bytes < 1000) return std::format("{} B", bytes);
   auto size = static_cast<double>(bytes) / 1000;
   std::string_view prefixes = "kMGTPE";
-  for (; size >= 999.95; size /= 1000) prefixes.remove_prefix(1);
+  while (size >= 999.95) {
+    size /= 1000;
+    prefixes.remove_prefix(1);
+  }
   return std::format("{:.1f} {}B", size, prefixes.front());
 }
 

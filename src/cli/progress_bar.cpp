@@ -59,7 +59,7 @@ void ProgressBar::advance(double fraction, uint64_t rows) {
   if (const double rate = static_cast<double>(rows) / seconds; rows > 0) {
     detail += rate < 1e6 ? std::format(", {:.0f} rows/s", rate) : std::format(", {:.1f}M rows/s", rate / 1e6);
   }
-  if (fraction >= 0.01)
+  if (fraction >= 0.01 && fraction < 1)
     detail += std::format(", {} left", format_duration(std::max(1.0, seconds * (1 - fraction) / fraction)));
   show(detail);
 }

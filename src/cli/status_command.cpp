@@ -10,7 +10,6 @@ namespace galena {
 namespace {
 
 constexpr const char* kKind = "cuboid";
-constexpr CellKind kNumber = CellKind::Number;
 
 Json nullable(const std::optional<std::string>& text) {
   return text ? Json(*text) : Json();
@@ -54,7 +53,7 @@ Listing to_listing(const std::vector<ModelStatus>& models) {
 
 /// Neighbouring segments in the same state share a row.
 Listing list_segments(const std::vector<SegmentStatus>& segments) {
-  Listing listing{.columns = {{"from"}, {"to"}, {"segments", {}, kNumber}, {"state"}}};
+  Listing listing{.columns = {{"from"}, {"to"}, {"segments", {}, CellKind::Number}, {"state"}}};
   for (size_t first = 0, end = 1; first < segments.size(); first = end++) {
     while (end < segments.size() && segments[end].from && segments[end].from == segments[end - 1].to &&
            segments[end].state == segments[first].state) {
@@ -73,9 +72,9 @@ void write_for_people(Output& out, const ModelStatus& model) {
   Listing indexes{.columns = {{"index"},
                               {"kind"},
                               {"state"},
-                              {"rows", {}, kNumber},
-                              {"size", {}, kNumber},
-                              {"parts", {}, kNumber},
+                              {"rows", {}, CellKind::Number},
+                              {"size", {}, CellKind::Number},
+                              {"parts", {}, CellKind::Number},
                               {"columns"}}};
   for (const IndexStatus& index : model.indexes) {
     const auto if_built = [&](const std::string& text) { return index.id ? text : "-"; };

@@ -17,6 +17,7 @@ struct Unit {
 
 std::vector<Unit> units_of(const AggregationGroup& group) {
   std::vector<Unit> units;
+  units.reserve(group.include.size());
   for (const DimensionList& hierarchy : group.hierarchies) units.push_back({hierarchy, 1});
   for (const DimensionList& joint : group.joints) units.push_back({joint, joint.size()});
   std::set<uint32_t> ruled(group.mandatory.begin(), group.mandatory.end());

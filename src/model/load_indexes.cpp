@@ -63,6 +63,7 @@ class DimensionNames {
       if (alias.empty() && by_alias.size() == 1) return by_alias.begin()->second;
       if (alias.empty()) {
         std::vector<std::string> choices;
+        choices.reserve(by_alias.size());
         for (const auto& [_, dimension] : by_alias) choices.push_back(name(dimension));
         throw model_error(line, std::format("'{}' could be more than one dimension", text),
                           std::format("Write {}.", join_text(choices, " or ")));

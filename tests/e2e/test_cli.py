@@ -6,6 +6,7 @@ import pty
 import re
 import select
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -145,7 +146,7 @@ def test_sql_may_start_with_a_comment(project):
 
 def test_unreadable_script_and_unwritable_output(project):
     assert "cannot read none.sql: No such file" in project.run("query", "-f", "none.sql", check=False).stderr
-    with open("/dev/full", "w") as full:
+    with Path("/dev/full").open("w") as full:
         run = subprocess.run([GALENA, "-C", project.folder, "query", "SELECT 1"], stdout=full, stderr=subprocess.PIPE)
     assert run.returncode == 1
     assert b"cannot write the output: No space left" in run.stderr

@@ -21,7 +21,7 @@ constexpr uint64_t kSmallTable = 300;
 constexpr int64_t kMostDays = int64_t{200} * 365;
 constexpr uint64_t kLeastRowsInMonth = 50'000;
 
-struct Relation {
+struct DraftRelation {
   size_t table = 0;
   std::string alias;
   std::set<size_t> ancestors;  // tables, its own among them
@@ -62,7 +62,7 @@ class Drafter {
     add_measures();
     std::vector<uint64_t> rows;
     rows.reserve(relations_.size());
-    for (const Relation& relation : relations_) rows.push_back(tables_[relation.table].rows);
+    for (const DraftRelation& relation : relations_) rows.push_back(tables_[relation.table].rows);
     draft_.cuboids = draft_cuboids(draft_.dimensions, day, rows);
     return std::move(draft_);
   }
@@ -70,19 +70,19 @@ class Drafter {
  private:
   const TableProfile& fact() const { return tables_[draft_.fact]; }
 
-  std::string qualified(const Relation& relation, size_t column) const {
+  std::string qualified(const DraftRelation& relation, size_t column) const {
     return sql_name(relation.alias) + "." + sql_name(tables_[relation.table].columns[column].name);
   }
 
   /// With its alias where the bare name is ambiguous, or says too little.
-  std::string reference(const Relation& relation, size_t column) const {
+  std::string reference(const DraftRelation& relation, size_t column) const {
     const std::string& name = tables_[relation.table].columns[column].name;
     const bool vague = same_name(name, "name") && relation.table != draft_.fact;
     return uses_.at(lower_case(name)) > 1 || vague ? qualified(relation, column) : sql_name(name);
   }
 
   /// A table that is joined once keeps its name. In several roles it is named after the columns that refer to it.
-  std::string role_of(const Relation& parent, const Link& link) const {
+  std::string role_of(const DraftRelation& parent, const Link& link) const {
     const auto is_twin = [&](const Link& other) { return other.from == link.from && other.to == link.to; };
     std::string role = tables_[link.to].name;
     if (std::ranges::count_if(links_, is_twin) > 1) {
@@ -95,10 +95,10 @@ class Drafter {
   }
 
   void add_join(size_t parent, const Link& link) {
-    Relation relation{.table = link.to,
-                      .alias = fresh_name(role_of(relations_[parent], link), aliases_),
-                      .ancestors = relations_[parent].ancestors,
-                      .optional = relations_[parent].optional || link.unmatched > 0};
+    DraftRelation relation{.table = link.to,
+                           .alias = fresh_name(role_of(relations_[parent], link), aliases_),
+                           .ancestors = relations_[parent].ancestors,
+                           .optional = relations_[parent].optional || link.unmatched > 0};
     relation.ancestors.insert(link.to);
     std::vector<std::string> equalities;
     for (const auto& [column, key] : link.columns) {
@@ -127,7 +127,7 @@ class Drafter {
         }
       }
     }
-    for (const Relation& relation : relations_) {
+    for (const DraftRelation& relation : relations_) {
       for (const ColumnProfile& column : tables_[relation.table].columns) ++uses_[lower_case(column.name)];
     }
   }
@@ -160,7 +160,7 @@ class Drafter {
     return 0;
   }
 
-  bool is_dimension(const Relation& relation, size_t position) const {
+  bool is_dimension(const DraftRelation& relation, size_t position) const {
     const TableProfile& table = tables_[relation.table];
     const ColumnProfile& column = table.columns[position];
     if (relation.keys.contains(position) || column.values == 0) return false;
@@ -213,7 +213,7 @@ class Drafter {
   std::span<const TableProfile> tables_;
   std::span<const Link> links_;
   ModelDraft draft_;
-  std::vector<Relation> relations_;
+  std::vector<DraftRelation> relations_;
   std::set<std::string> aliases_;
   std::map<std::string, size_t> uses_;  // of each column name, among the relations
 };

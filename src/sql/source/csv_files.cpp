@@ -51,6 +51,7 @@ FileGroup lenient_reader(const TableContext& context, const CsvLayout& layout, c
   constexpr size_t kSpare = 8;
   FileGroup group = layout.padded_reader(context.table.text, files, width + kSpare, strict_quotes);
   std::vector<std::string> cells;
+  cells.reserve(width + kSpare);
   for (size_t position = 0; position < width + kSpare; ++position) cells.push_back(csv_cell(position));
   const std::string whole =
       std::format("(({} IS NOT NULL AND concat({}) = '') OR trim(concat({}), ' \t') = '')", csv_cell(width - 1),
@@ -86,6 +87,7 @@ FileGroup working_reader(const TableContext& context, const CsvLayout& layout, c
     padded = true;
   }
   std::vector<std::string> nulls;
+  nulls.reserve(context.table.text.nulls.size() + 1);
   for (const std::string& spelling : context.table.text.nulls) nulls.push_back(quote_text(spelling));
   if (padded || layout.spaced) nulls.emplace_back("''");
   for (size_t position = 0; position < layout.names.size(); ++position) {
@@ -139,6 +141,7 @@ void add_groups(const TableContext& context, const CsvLayout& layout, const std:
   complete_names(group.columns);
   handle_rows_that_are_no_data(context, group);
   std::vector<TextColumn> columns;
+  columns.reserve(group.columns.size());
   for (size_t position = 0; position < group.columns.size(); ++position) {
     columns.push_back({position, {.comma_separated = layout.delimiter.starts_with(',')}});
   }

@@ -13,7 +13,7 @@ namespace {
 constexpr uint32_t kHeadRows = 32;
 constexpr size_t kMostColumns = 4096;
 
-using Row = std::vector<std::string>;
+using HeadRow = std::vector<std::string>;
 
 void add_option(std::vector<std::string>& options, std::string_view name, const std::optional<std::string>& value) {
   if (value) options.push_back(std::format("{}={}", name, quote_text(*value)));
@@ -51,11 +51,12 @@ CsvLayout sniff(const TableContext& context, const std::string& file, const Text
 }
 
 /// The first rows below the skipped lines, each with as many cells as it has in the file.
-std::vector<Row> read_head(const TableContext& context, const std::string& file, CsvLayout layout, size_t width = 64) {
+std::vector<HeadRow> read_head(const TableContext& context, const std::string& file, CsvLayout layout,
+                               size_t width = 64) {
   layout.header = false;
   const FileGroup head = layout.padded_reader(context.table.text, {file}, width, false);
   const auto cells = context.run(std::format("FROM {} LIMIT {}", head.source(), kHeadRows));
-  std::vector<Row> rows(cells->RowCount());
+  std::vector<HeadRow> rows(cells->RowCount());
   for (size_t row = 0; row < rows.size(); ++row) {
     for (size_t column = 0; column < width && !cells->GetValue(column, row).IsNull(); ++column) {
       rows[row].push_back(cells->GetValue(column, row).ToString());
@@ -72,7 +73,7 @@ bool is_filled(const std::string& cell) {
   return !trimmed(cell).empty();
 }
 
-size_t filled(const Row& row) {
+size_t filled(const HeadRow& row) {
   return std::ranges::count_if(row, is_filled);
 }
 
@@ -83,16 +84,16 @@ bool is_number(const std::string& cell) {
 
 /// Titles and notes above a table fill few cells, and the header below them is all words. Any doubt gives the first
 /// row that is not blank, so that no data is passed over.
-size_t find_header(const std::vector<Row>& rows) {
+size_t find_header(const std::vector<HeadRow>& rows) {
   const size_t most = filled(std::ranges::max(rows, {}, filled));
-  const auto is_note = [&](const Row& row) {
+  const auto is_note = [&](const HeadRow& row) {
     const size_t cells = filled(row);
     const bool pair = cells == 2 && most > 2 && is_filled(row[0]) && is_filled(row[1]);
     return cells == 0 || (is_filled(row[0]) && !is_number(row[0]) && (pair || cells * 2 <= most));
   };
   const auto header = std::ranges::find_if_not(rows, is_note);
   const bool sure = header != rows.end() && filled(*header) + 1 >= most && std::ranges::none_of(*header, is_number) &&
-                    std::ranges::all_of(rows.begin(), header, [&](const Row& row) {
+                    std::ranges::all_of(rows.begin(), header, [&](const HeadRow& row) {
                       // A row of two words straight above the table may be a header that lacks a name.
                       return filled(row) < 2 || &row != &*(header - 1) || filled(row) * 2 <= most;
                     });
@@ -100,10 +101,10 @@ size_t find_header(const std::vector<Row>& rows) {
 }
 
 /// The reader gives no rows for empty lines, yet counts them when it skips and would take one for the header.
-uint32_t lines_above(const TableContext& context, const std::string& file, CsvLayout layout, const Row& header) {
+uint32_t lines_above(const TableContext& context, const std::string& file, CsvLayout layout, const HeadRow& header) {
   bool reached = false;
   for (uint32_t lines = 0; lines < 2 * kHeadRows; ++lines, ++layout.skip) {
-    const std::vector<Row> rows = read_head(context, file, layout);
+    const std::vector<HeadRow> rows = read_head(context, file, layout);
     const bool at_header = !rows.empty() && rows.front() == header;
     if (reached && !at_header) return layout.skip - 1;
     if (at_header && rows.size() > 1 && rows[1] == header) return layout.skip;
@@ -113,7 +114,7 @@ uint32_t lines_above(const TableContext& context, const std::string& file, CsvLa
               "Set the table's skip to the number of lines above the header.");
 }
 
-bool has_space_after_delimiters(const Row& row) {
+bool has_space_after_delimiters(const HeadRow& row) {
   return row.size() > 1 &&
          std::all_of(row.begin() + 1, row.end(), [](const auto& cell) { return cell.starts_with(' '); });
 }
@@ -148,7 +149,7 @@ FileGroup CsvLayout::padded_reader(const TextOptions& given, const std::vector<s
 CsvLayout find_csv_layout(const TableContext& context, const std::string& file) {
   TextOptions given = context.table.text;
   CsvLayout layout = sniff(context, file, given);
-  std::vector<Row> rows = read_head(context, file, layout);
+  std::vector<HeadRow> rows = read_head(context, file, layout);
   if (std::ranges::none_of(rows, filled)) return {};
   if (!rows.front().empty() && rows.front().front().starts_with("```")) {
     throw Error(ErrorCode::BadSource, std::format("{} starts with a Markdown code fence", file), "Remove the fences.");

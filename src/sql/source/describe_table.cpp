@@ -19,7 +19,7 @@ using duckdb::LogicalType;
 /// Raise it when the same files and definition could give another record, so that stored ones are not trusted.
 constexpr int kRulesVersion = 1;
 
-struct Column {
+struct MergedColumn {
   std::string name;
   LogicalType type;
 };
@@ -82,8 +82,8 @@ LogicalType widen(const TableContext& context, const LogicalType& left, const Lo
 }
 
 /// By name, in the order of first appearance.
-std::vector<Column> merge_columns(const TableContext& context, const std::vector<FileGroup>& groups) {
-  std::vector<Column> columns;
+std::vector<MergedColumn> merge_columns(const TableContext& context, const std::vector<FileGroup>& groups) {
+  std::vector<MergedColumn> columns;
   std::vector<std::string> names;
   std::map<std::string, size_t> positions;
   for (const FileGroup& group : groups) {
@@ -105,20 +105,21 @@ std::vector<Column> merge_columns(const TableContext& context, const std::vector
     if (added) columns.push_back({.name = declared.name});
     columns[position->second].type = *context.declared_type(declared.name);
   }
-  for (Column& column : columns) {
+  for (MergedColumn& column : columns) {
     if (column.type == LogicalType::SQLNULL) column.type = LogicalType::VARCHAR;
   }
   return columns;
 }
 
 /// The group's rows under the table's columns, having checked each conversion on every row.
-std::string checked_select(const TableContext& context, const FileGroup& group, const std::vector<Column>& columns) {
+std::string checked_select(const TableContext& context, const FileGroup& group,
+                           const std::vector<MergedColumn>& columns) {
   std::map<std::string, const GroupColumn*> present;
   for (const GroupColumn& column : group.columns) present.emplace(lower_case(column.name), &column);
   std::vector<std::string> values;
   std::vector<std::string> tests;
-  std::vector<const Column*> tested;
-  for (const Column& column : columns) {
+  std::vector<const MergedColumn*> tested;
+  for (const MergedColumn& column : columns) {
     const GroupColumn absent{.type = LogicalType::SQLNULL};
     const auto found = present.find(lower_case(column.name));
     const GroupColumn& own = found == present.end() ? absent : *found->second;
@@ -175,7 +176,7 @@ TableRecord describe_table(const Database& database, const ProjectDef& project, 
   for (const NamedSql& column : table.columns)
     context.declared.emplace(lower_case(column.name), parse_type(*connection, column));
   const std::vector<FileGroup> groups = group_files(context, list);
-  const std::vector<Column> columns = merge_columns(context, groups);
+  const std::vector<MergedColumn> columns = merge_columns(context, groups);
   if (columns.empty()) {
     throw Error(ErrorCode::BadSource, std::format("{} is empty, so the columns are unknown", list.files.front().path),
                 "Write the file again, or list the table's columns with their types under 'columns'.");
@@ -185,7 +186,7 @@ TableRecord describe_table(const Database& database, const ProjectDef& project, 
   for (const FileGroup& group : groups) selects.push_back(checked_select(context, group, columns));
   TableRecord record{.name = table.full_name(), .definition = table_definition(project, table), .files = list.files};
   std::vector<std::string> nulls;
-  for (const Column& column : columns) {
+  for (const MergedColumn& column : columns) {
     record.columns.push_back({column.name, column.type.ToString()});
     nulls.push_back(std::format("CAST(NULL AS {}) AS {}", column.type.ToString(), quote_name(column.name)));
   }

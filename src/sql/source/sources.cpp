@@ -12,7 +12,7 @@ namespace {
 
 constexpr int kAttempts = 3;
 
-struct Slot {
+struct TableSlot {
   std::mutex mutex;
   PinnedTable record;            // under the present definition
   std::optional<FileList> list;  // set only while it holds the record's files
@@ -24,9 +24,9 @@ struct Sources::State {
   const ProjectDef& project;
   Catalog& catalog;
   const Database& database;
-  std::vector<Slot> slots;
+  std::vector<TableSlot> slots;
 
-  void recall(const TableDef& table, Slot& slot) const {
+  void recall(const TableDef& table, TableSlot& slot) const {
     if (slot.record) return;
     std::optional<TableRecord> stored = catalog.table(table.full_name());
     if (stored && stored->definition == table_definition(project, table)) {
@@ -47,7 +47,7 @@ struct Sources::State {
     return std::nullopt;
   }
 
-  void refresh(const TableDef& table, Slot& slot) const {
+  void refresh(const TableDef& table, TableSlot& slot) const {
     slot.list.reset();
     recall(table, slot);
     for (int attempt = 0; attempt < kAttempts; ++attempt) {
@@ -67,12 +67,12 @@ struct Sources::State {
 };
 
 Sources::Sources(const ProjectDef& project, Catalog& catalog, const Database& database)
-    : state_(new State{project, catalog, database, std::vector<Slot>(project.tables.size())}) {}
+    : state_(new State{project, catalog, database, std::vector<TableSlot>(project.tables.size())}) {}
 
 Sources::~Sources() = default;
 
 PinnedTable Sources::pin(size_t table) {
-  Slot& slot = state_->slots[table];
+  TableSlot& slot = state_->slots[table];
   const std::scoped_lock lock(slot.mutex);
   if (slot.list && is_current(*slot.list)) return slot.record;
   const TableDef& definition = state_->project.tables[table];
@@ -89,7 +89,7 @@ PinnedTable Sources::pin(size_t table) {
 
 PinnedTable Sources::last_known(size_t table) {
   {
-    Slot& slot = state_->slots[table];
+    TableSlot& slot = state_->slots[table];
     const std::scoped_lock lock(slot.mutex);
     state_->recall(state_->project.tables[table], slot);
     if (slot.record) return slot.record;
