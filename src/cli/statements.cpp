@@ -63,7 +63,7 @@ std::optional<Statement> StatementSplitter::next() {
   if (!finished_ || !is_open()) return std::nullopt;
   mode_ = Mode::Code;
   // A comment that never ends may hide statements, so the parser gets to refuse it.
-  if (!start_) return Statement{.sql = "/*", .line = line_};
+  if (!start_) return Statement{.sql = "/*", .line = comment_line_};
   return take(limit);
 }
 
@@ -75,6 +75,7 @@ size_t StatementSplitter::scan_code(std::string_view text) {
   if (text.starts_with("/*")) {
     mode_ = Mode::Comment;
     if (!start_) count_lines(position_);
+    comment_line_ = line_;
     return scan_comment(text);
   }
   if (!start_) start_ = position_;

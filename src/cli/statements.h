@@ -42,6 +42,7 @@ class StatementSplitter {
   std::optional<size_t> start_;  // of the present statement
   size_t counted_ = 0;           // where `line_` holds
   size_t line_ = 1;
+  size_t comment_line_ = 1;  // where a comment before any statement began
   Mode mode_ = Mode::Code;
   std::string closer_;  // of the present quotation
   size_t depth_ = 0;    // of comments
