@@ -52,7 +52,7 @@ class SummariesTest : public StoreTest {
   }
 
   template <class Make>
-  auto generate(size_t count, Make make) {
+  auto generate(size_t count, const Make& make) {
     std::vector<decltype(make(0))> values(count);
     for (size_t i = 0; i < count; ++i) values[i] = make(i);
     return values;
