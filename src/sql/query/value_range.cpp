@@ -98,7 +98,7 @@ const Expression* as_negation(const Expression& expression) {
 
 const Expression* as_number_cast(const Expression& expression) {
   const auto* cast = as<duckdb::BoundCastExpression>(expression);
-  if (cast == nullptr || !is_exact_number(cast->child->return_type)) return nullptr;
+  if (cast == nullptr || cast->try_cast || !is_exact_number(cast->child->return_type)) return nullptr;
   const LogicalType& to = cast->return_type;
   const bool keeps =
       to.id() == LogicalTypeId::DOUBLE || (is_exact_number(to) && scale_of(to) >= scale_of(cast->child->return_type));
