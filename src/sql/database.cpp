@@ -2,6 +2,7 @@
 
 #include "duckdb.hpp"
 #include "duckdb/parser/keyword_helper.hpp"
+#include "sql/join_filters.h"
 
 namespace galena {
 
@@ -23,6 +24,7 @@ Database::Database(const DatabaseOptions& options) {
   // That cache trusts modification times, which a file's identity here does not.
   config.SetOptionByName("enable_external_file_cache", false);
   duckdb_ = std::make_unique<duckdb::DuckDB>(nullptr, &config);
+  confine_join_filters(duckdb::DBConfig::GetConfig(*duckdb_->instance));
 }
 
 Database::~Database() = default;
