@@ -75,6 +75,8 @@ def tidy(source: Path, flags: list[str]) -> bool:
 def tidy_all(sources: list[Path], jobs: int) -> bool:
     entries = json.loads(Path("build/compile_commands.json").read_text())
     commands = {Path(entry["file"]).resolve(): entry["command"] for entry in entries}
+    for batch in [file for file in commands if file.parent.name == "Unity"]:  # each of its files is checked alone
+        commands |= {Path(name).resolve(): commands[batch] for name in INCLUDE.findall(batch.read_text())}
     if strays := [str(source) for source in sources if source.resolve() not in commands]:
         print(f"No target compiles {', '.join(strays)}")
         return False

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <bit>
 
+#include "storage/part.h"
+
 namespace galena {
 namespace {
 
 constexpr size_t kWordBits = 64;
 // A larger cuboid wins only through its sort order, so the smallest few are the only ones worth pricing.
 constexpr size_t kPriced = 24;
-// Pruning cannot skip less than a block.
-constexpr double kBlockRows = 1024;
 // Handing a join to DuckDB takes about as long as scanning this many rows.
 constexpr double kDerivedRows = 200'000;
 
@@ -73,14 +73,15 @@ std::optional<IndexChoice> IndexChooser::choose(const Request& request) const {
 }
 
 double IndexChooser::cost(const IndexRecord& index, const Request& request) const {
+  constexpr auto kBlock = static_cast<double>(kBlockRows);
   auto rows = static_cast<double>(index.rows);
   // Down the sort order, a filter skips blocks for as long as the runs of equal prefixes are longer than one.
   double run = rows / std::max(index.parts, 1U);
   for (const uint32_t dimension : index.dimensions) {
-    if (run <= kBlockRows) break;
+    if (run <= kBlock) break;
     double share = 1;
     for (const FilterHint& filter : request.filters) share *= filter.dimension == dimension ? filter.share : 1;
-    rows *= std::max(share, kBlockRows / run);
+    rows *= std::max(share, kBlock / run);
     run /= std::max(build_.dimensions[dimension].cardinality, 1U);
   }
   const bool direct = std::ranges::all_of(request.needs, [&](const Need& need) { return meets(index, need, false); });

@@ -117,9 +117,12 @@ bool is_widening(const LogicalType& from, const LogicalType& to) {
 }
 
 const Expression& without_widening(const Expression& expression) {
-  const auto* cast = as<duckdb::BoundCastExpression>(expression);
-  if (cast == nullptr || !is_widening(cast->child->return_type, cast->return_type)) return expression;
-  return without_widening(*cast->child);
+  const Expression* inner = &expression;
+  while (const auto* cast = as<duckdb::BoundCastExpression>(*inner)) {
+    if (!is_widening(cast->child->return_type, cast->return_type)) break;
+    inner = cast->child.get();
+  }
+  return *inner;
 }
 
 Expr make_column(const LogicalType& type, size_t table, size_t column) {

@@ -158,6 +158,7 @@ std::vector<std::string> ModelScope::aliases_with(const std::string& column) con
 
 void ModelScope::throw_unknown(const std::string& name, int line) const {
   std::vector<std::string> known;
+  known.reserve(model_.computed.size());
   for (const NamedSql& computed : model_.computed) known.push_back(computed.name);
   for (const BoundRelation& relation : relations_) {
     for (const ColumnSchema& column : relation.columns) {

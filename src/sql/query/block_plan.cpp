@@ -180,6 +180,7 @@ class BlockPlanner {
       aggregate->groups.push_back(over_scan(std::move(group)));
     }
     std::vector<Expr> reduced;
+    reduced.reserve(partials_.size());
     for (size_t at = 0; at < partials_.size(); ++at) {
       reduced.push_back(reduce(route_.rollup.partials[at].reduce, over_scan(std::move(partials_[at])), *aggregate));
     }

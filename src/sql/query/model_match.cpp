@@ -86,6 +86,7 @@ class Matcher {
   // A term is one side of an equality, named by scan and column so that it does not depend on the match.
   void collect_terms() {
     std::vector<const BlockInput*> scans;
+    scans.reserve(block_.inputs.size() + block_.attachments.size());
     for (const BlockInput& input : block_.inputs) scans.push_back(&input);
     for (const Attachment& attachment : block_.attachments) scans.push_back(&attachment.right);
     KeyWriter keys(context_, [&](const ColumnRef& column, std::string& out) {

@@ -21,7 +21,7 @@ using duckdb::LogicalOperator;
 using Op = duckdb::LogicalOperatorType;
 
 // Whether `op` gives the same rows however often those of its child at `position` are repeated.
-bool ignores_repeats(const LogicalOperator& op, size_t position) {
+bool reads_as_set(const LogicalOperator& op, size_t position) {
   switch (op.type) {
     case Op::LOGICAL_DISTINCT:
       return op.Cast<duckdb::LogicalDistinct>().distinct_type == duckdb::DistinctType::DISTINCT;
@@ -94,7 +94,7 @@ class PlanRewriter {
       return true;
     }
     for (size_t at = 0; at < plan->children.size(); ++at) {
-      const bool child_as_set = ignores_repeats(*plan, at);
+      const bool child_as_set = reads_as_set(*plan, at);
       const bool was_projection = plan->children[at]->type == Op::LOGICAL_PROJECTION;
       if (visit(plan->children[at], child_as_set) && was_projection && compares_whole_rows(*plan)) {
         plan = Plan(std::move(plan->children[0]));

@@ -23,7 +23,10 @@ bool continues_word(char c) {
 // Reads the string that opens at `start` into `value`. Returns where it ends, or npos if it never does.
 size_t read_text(std::string_view sql, size_t start, std::string& value) {
   for (size_t at = start + 1; at < sql.size(); ++at) {
-    if (sql[at] == '\'' && (++at == sql.size() || sql[at] != '\'')) return at;
+    if (sql[at] == '\'') {
+      ++at;  // two in a row stand for one
+      if (at == sql.size() || sql[at] != '\'') return at;
+    }
     value += sql[at];
   }
   return std::string_view::npos;

@@ -154,7 +154,7 @@ Finish quantiles(const duckdb::vector<float>& fractions) {
       if (!quantile) return duckdb::FlatVector::SetNull(result, row, true);
       values.push_back(quantile_value(*quantile, type));
     }
-    result.SetValue(row, is_list ? Value::LIST(type, std::move(values)) : values.front());
+    result.SetValue(row, is_list ? Value::LIST(type, values) : values.front());
   });
 }
 
@@ -166,6 +166,7 @@ Finish top_values(size_t count, bool with_totals) {
 
 void count_distinct(std::span<const Summary* const> summaries, Vector& result, size_t row) {
   std::vector<const DistinctSet*> sets;
+  sets.reserve(summaries.size());
   for (const Summary* summary : summaries) sets.push_back(static_cast<const DistinctSet*>(summary));
   const uint64_t count = sets.size() == 1 && sets[0] ? sets[0]->count() : DistinctSet::intersection_count(sets);
   duckdb::FlatVector::GetData<int64_t>(result)[row] = static_cast<int64_t>(count);

@@ -1,5 +1,6 @@
 #include "sql/query/text_rows.h"
 
+#include <algorithm>
 #include <charconv>
 #include <functional>
 
@@ -17,7 +18,7 @@ using Cells = std::vector<std::optional<std::string_view>>;
 // The next chunk of a result, valid until the next call, or null at the end. It owns all that the chunks point to.
 using ChunkSource = std::move_only_function<duckdb::DataChunk*()>;
 
-constexpr size_t kLongestInteger = 40;
+constexpr size_t kLongestNumber = 41;  // a sign, 39 digits and a point
 
 template <typename T, typename Write>
 void each_value(duckdb::Vector& values, size_t rows, Cells& cells, Write write) {
@@ -32,48 +33,54 @@ void each_value(duckdb::Vector& values, size_t rows, Cells& cells, Write write) 
   }
 }
 
-// Writes one column. Text and the usual integers skip DuckDB's cast, which costs more to set up than to run.
+// Writes one column. Text and the usual exact numbers skip DuckDB's cast, which costs more to set up than to run on
+// a small result, and is slow on 128 bits.
 class ColumnText {
  public:
-  ColumnText(duckdb::ClientContext& context, const duckdb::LogicalType& type) : type_(type.id()) {
-    if (type_ == LogicalTypeId::VARCHAR || type_ == LogicalTypeId::INTEGER || type_ == LogicalTypeId::BIGINT ||
-        type_ == LogicalTypeId::HUGEINT) {
-      return;
+  ColumnText(duckdb::ClientContext& context, const duckdb::LogicalType& type) {
+    const bool is_decimal = type.id() == LogicalTypeId::DECIMAL;
+    if (type.id() == LogicalTypeId::VARCHAR) {
+      write_ = &ColumnText::write_texts;
+    } else if (type.id() == LogicalTypeId::INTEGER) {
+      write_ = &ColumnText::write_numbers<int32_t>;
+    } else if (type.id() == LogicalTypeId::BIGINT) {
+      write_ = &ColumnText::write_numbers<int64_t>;
+    } else if (type.id() == LogicalTypeId::HUGEINT || (is_decimal && is_usual_total(type))) {
+      write_ = &ColumnText::write_numbers<duckdb::hugeint_t>;
+      scale_ = is_decimal ? duckdb::DecimalType::GetScale(type) : 0;
+    } else {
+      cast_ = make_cast(context, duckdb::make_uniq<duckdb::BoundReferenceExpression>(type, 0),
+                        duckdb::LogicalType::VARCHAR);
+      executor_ = std::make_unique<duckdb::ExpressionExecutor>(context, *cast_);
     }
-    cast_ =
-        make_cast(context, duckdb::make_uniq<duckdb::BoundReferenceExpression>(type, 0), duckdb::LogicalType::VARCHAR);
-    executor_ = std::make_unique<duckdb::ExpressionExecutor>(context, *cast_);
   }
 
-  void write(duckdb::Vector& values, size_t rows, Cells& cells) {
-    switch (type_) {
-      case LogicalTypeId::VARCHAR:
-        return write_texts(values, rows, cells);
-      case LogicalTypeId::INTEGER:
-        return write_integers<int32_t>(values, rows, cells);
-      case LogicalTypeId::BIGINT:
-        return write_integers<int64_t>(values, rows, cells);
-      case LogicalTypeId::HUGEINT:
-        return write_integers<duckdb::hugeint_t>(values, rows, cells);
-      default:
-        duckdb::DataChunk input;
-        input.InitializeEmpty({values.GetType()});
-        input.data[0].Reference(values);
-        input.SetCardinality(rows);
-        texts_ = std::make_unique<duckdb::Vector>(duckdb::LogicalType::VARCHAR);
-        executor_->ExecuteExpression(input, *texts_);
-        write_texts(*texts_, rows, cells);
-    }
-  }
+  void write(duckdb::Vector& values, size_t rows, Cells& cells) { (this->*write_)(values, rows, cells); }
 
  private:
-  static void write_texts(duckdb::Vector& values, size_t rows, Cells& cells) {
+  // A decimal that is all fraction is written without its leading 0.
+  static bool is_usual_total(const duckdb::LogicalType& decimal) {
+    return decimal.InternalType() == duckdb::PhysicalType::INT128 &&
+           duckdb::DecimalType::GetScale(decimal) < duckdb::DecimalType::GetWidth(decimal);
+  }
+
+  void write_cast(duckdb::Vector& values, size_t rows, Cells& cells) {
+    duckdb::DataChunk input;
+    input.InitializeEmpty({values.GetType()});
+    input.data[0].Reference(values);
+    input.SetCardinality(rows);
+    texts_ = std::make_unique<duckdb::Vector>(duckdb::LogicalType::VARCHAR);
+    executor_->ExecuteExpression(input, *texts_);
+    write_texts(*texts_, rows, cells);
+  }
+
+  void write_texts(duckdb::Vector& values, size_t rows, Cells& cells) {
     each_value<duckdb::string_t>(values, rows, cells, [](const duckdb::string_t& text) {
       return std::string_view(text.GetData(), text.GetSize());
     });
   }
 
-  static char* write_integer(char* out, int64_t value) { return std::to_chars(out, out + kLongestInteger, value).ptr; }
+  static char* write_integer(char* out, int64_t value) { return std::to_chars(out, out + kLongestNumber, value).ptr; }
 
   static char* write_integer(char* out, duckdb::hugeint_t value) {
     const auto narrow = static_cast<int64_t>(value.lower);
@@ -81,18 +88,33 @@ class ColumnText {
     return std::ranges::copy(value.ToString(), out).out;
   }
 
+  // Turns an unscaled integer into its decimal, in place. Returns the new end.
+  char* add_point(char* begin, char* end) const {
+    char* digits = *begin == '-' ? begin + 1 : begin;
+    if (const ptrdiff_t zeros = scale_ + 1 - (end - digits); zeros > 0) {
+      std::copy_backward(digits, end, end + zeros);
+      std::fill_n(digits, zeros, '0');
+      end += zeros;
+    }
+    std::copy_backward(end - scale_, end, end + 1);
+    *(end - scale_) = '.';
+    return end + 1;
+  }
+
   template <typename T>
-  void write_integers(duckdb::Vector& values, size_t rows, Cells& cells) {
-    digits_.resize(rows * kLongestInteger);
+  void write_numbers(duckdb::Vector& values, size_t rows, Cells& cells) {
+    digits_.resize(rows * kLongestNumber);
     char* end = digits_.data();
     each_value<T>(values, rows, cells, [&](T value) {
       char* begin = end;
       end = write_integer(begin, value);
+      if (scale_ != 0) end = add_point(begin, end);
       return std::string_view(begin, end);
     });
   }
 
-  LogicalTypeId type_;
+  void (ColumnText::*write_)(duckdb::Vector&, size_t, Cells&) = &ColumnText::write_cast;
+  ptrdiff_t scale_ = 0;
   Expr cast_;
   std::unique_ptr<duckdb::ExpressionExecutor> executor_;
   std::unique_ptr<duckdb::Vector> texts_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "duckdb/function/scalar_function.hpp"
 #include "sql/expression.h"
 
 // Arithmetic on totals. DuckDB's own operators would round decimals or narrow them to its rules for single values.
