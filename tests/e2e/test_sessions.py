@@ -130,3 +130,10 @@ def test_a_kept_plan_follows_the_files_the_builds_and_the_clock(project, write_f
         assert ask(total) == ask(total) == (7, "index")
         clock = "SELECT epoch_us(now()), count(*) FROM sales GROUP BY 1"
         assert ask(clock) < ask(clock)
+
+
+def test_expressions_that_explode_when_written_out_go_to_the_source(project):
+    steps = ", ".join(f"t{n} AS (SELECT greatest(x, x) AS x FROM t{n - 1})" for n in range(1, 41))
+    sql = f"WITH t0 AS (SELECT kind AS x FROM sales), {steps} SELECT max(x) FROM t40"
+    project.check(sql, route="source")
+    assert "too large once subqueries are written out" in project.run("explain", sql).stdout

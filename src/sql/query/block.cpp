@@ -17,8 +17,9 @@ using duckdb::ExpressionType;
 using duckdb::LogicalOperator;
 using Op = duckdb::LogicalOperatorType;
 
-// Projections that each use the one below twice would otherwise double at every step.
-constexpr size_t kMaxInlined = 10'000;
+// The parts that writing out projections may add to one expression. It could otherwise double in size at every step,
+// or grow too deep for the stack.
+constexpr size_t kMaxInlined = 2'000;
 
 enum class Role : uint8_t { Opaque, Projection, Filter, Product, Attachment };
 
@@ -200,16 +201,18 @@ class Flattener {
       const auto* column = as<ColumnRef>(node);
       const auto found = column == nullptr ? projections_.end() : projections_.find(column->binding.table_index);
       if (found == projections_.end()) return nullptr;
-      if (++inlined_ > kMaxInlined) {
+      const Expression& definition = *found->second->expressions[column->binding.column_index];
+      if (find_node(definition, [&](const Expression&) { return ++inlined_ > kMaxInlined; }) != nullptr) {
         objection_ = "its expressions are too large once subqueries are written out";
         return nullptr;
       }
-      return inline_projections(*found->second->expressions[column->binding.column_index]);
+      return inline_projections(definition);
     });
     return copy;
   }
 
   Expr resolve(const Expression& expression) {
+    inlined_ = 0;
     Expr resolved = inline_projections(expression);
     if (is_volatile(*resolved)) objection_ = resolved->ToString() + " is evaluated anew for each source row";
     fold_constants(context_, resolved);

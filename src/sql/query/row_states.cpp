@@ -125,8 +125,8 @@ bool RowStates::all_or_none(const Expression& value) {
   if (const std::optional<Arithmetic> operation = as_arithmetic(value)) {
     return all_or_none(*operation->left) && all_or_none(*operation->right);
   }
-  // A stored sum that saw NULLs merges rows of both kinds, even if its argument is a dimension too.
-  return !nulls && is_dimensional(value);
+  // Only a dimension that is sure to be read as one: a stored measure, even of a part, merges rows of both kinds.
+  return !nulls && as<ColumnRef>(value) != nullptr && is_dimensional(value);
 }
 
 Expr RowStates::count(const Expression& value) {
