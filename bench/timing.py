@@ -25,7 +25,9 @@ class Usage:
 
 
 def run(command: Command, folder: Path, output: Path | None = None, limit_seconds: float = 86400) -> Usage:
-    """Runs a command that must succeed. Raises TimeoutError, having ended it, once the limit has passed."""
+    """Runs a command that must succeed. Raises TimeoutError, having ended it, once the limit has passed,
+    and MemoryError if DuckDB ran out of memory.
+    """
     with (output or Path(os.devnull)).open("w") as stdout, tempfile.TemporaryFile("w+") as stderr:
         start = time.perf_counter()
         words = [str(word) for word in command]
@@ -39,8 +41,9 @@ def run(command: Command, folder: Path, output: Path | None = None, limit_second
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode != 0:
             stderr.seek(0)
-            kind = TimeoutError if seconds >= limit_seconds else RuntimeError
-            raise kind(f"{' '.join(words)} exited with {process.returncode}:\n{stderr.read()[-2000:]}")
+            message = stderr.read()[-2000:]
+            kind = TimeoutError if seconds >= limit_seconds else MemoryError if "Out of Memory" in message else OSError
+            raise kind(f"{' '.join(words)} exited with {process.returncode}:\n{message}")
     return Usage(seconds, resources.ru_maxrss * 1024)
 
 
@@ -56,8 +59,9 @@ class Shell:
     folder: Path
 
     @classmethod
-    def galena(cls, project: Path) -> "Shell":
-        return cls([GALENA, "query", "--format", "csv", "-f"], project)
+    def galena(cls, project: Path, serial: bool = True) -> "Shell":
+        """Only a serial one can time single statements, as the other runs several at once."""
+        return cls([GALENA, "query", "--format", "csv", *(["--serial"] if serial else []), "-f"], project)
 
     @classmethod
     def duckdb(cls, database: Path) -> "Shell":

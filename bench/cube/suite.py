@@ -99,6 +99,8 @@ def compare_builds(bench: Workbench, dimensions: list[str]) -> None:
         builds["DuckDB, `GROUP BY CUBE`"] = run_peer(bench, "cube", base + group_by_cube_sql(dimensions), limit)
     except TimeoutError:
         stopped = [("DuckDB, `GROUP BY CUBE`", f"stopped at {duration(limit)}", "", "", "")]
+    except MemoryError:
+        stopped = [("DuckDB, `GROUP BY CUBE`", "out of memory", "", "", "")]
     ours = builds["Galena"][0].seconds
     rows = [
         (name, duration(usage.seconds), ratio(usage.seconds, ours), megabytes(usage.peak_bytes), megabytes(size))
@@ -136,7 +138,7 @@ def compare_routing(bench: Workbench, project: Project, dimensions: list[str]) -
         return f"SELECT {pair[0]}, sum(cents) AS {alias} FROM orders WHERE {pair[1]} IS NOT NULL GROUP BY {pair[0]}"
 
     def engine_seconds(asked: Project, statements: list[str]) -> float:
-        answers = asked.ask(statements)
+        answers = asked.ask(statements, "--serial")
         rows = sorted(checked(source, statements[0], answers[0]).rows, key=str)
         results = [answer for answer in answers if isinstance(answer, Result) and answer.route == "index"]
         if [sorted(result.rows, key=str) for result in results] != [rows] * len(statements):

@@ -101,18 +101,32 @@ def compare_drill_downs(bench: Workbench, project: Project, raw: Oracle, raw_she
     for sql, answer in zip(sample, project.ask(sample), strict=True):
         checked(raw, sql, answer)
 
-    galena, peer = Shell.galena(bench.folder), Shell.duckdb(database)
+    galena, peer = Shell.galena(bench.folder, serial=False), Shell.duckdb(database)
     our_rows, their_rows = bench.folder / "galena.csv", bench.folder / "duckdb.csv"
     table = []
+    rounds = range(min(3, bench.rounds))
     for name, part in (("All", drills), ("Filter on the sort prefix", drills[::2]), ("Others", drills[1::2])):
-        ours = statistics.median(galena.seconds([d.sql for d in part], our_rows) for _ in range(min(3, bench.rounds)))
-        theirs = statistics.median(
-            peer.seconds([d.on_rollup for d in part], their_rows) for _ in range(min(3, bench.rounds))
-        )
+        statements = [drill.sql for drill in part]
+        serial = statistics.median(Shell.galena(bench.folder).seconds(statements, our_rows) for _ in rounds)
+        ours = statistics.median(galena.seconds(statements, our_rows) for _ in rounds)
+        theirs = statistics.median(peer.seconds([drill.on_rollup for drill in part], their_rows) for _ in rounds)
         if fingerprint(our_rows) != fingerprint(their_rows):
             raise WrongAnswerError(f"{our_rows} and {their_rows} hold different rows")
-        table.append((name, f"{len(part):,}", duration(ours), duration(theirs), ratio(theirs, ours)))
-    print_table(["Drill-downs, whole process", "Queries", "Galena", "DuckDB rollups", "Ratio"], table)
+        table.append(
+            (
+                name,
+                f"{len(part):,}",
+                duration(theirs),
+                duration(ours),
+                ratio(theirs, ours),
+                duration(serial),
+                ratio(theirs, serial),
+            )
+        )
+    print_table(
+        ["Drill-downs, whole process", "Queries", "DuckDB rollups", "Galena", "Ratio", "With `--serial`", "Ratio"],
+        table,
+    )
     on_raw = raw_shell.seconds(sample, their_rows)
     print(
         f"\n{routed:,} of them read only an index, and together they return {rows:,} rows. On its raw tables, DuckDB"

@@ -30,6 +30,7 @@ struct QueryArguments {
   std::optional<std::string> file;
   bool no_index = false;
   bool keep_going = false;
+  bool serial = false;
 };
 
 // Each throws Error. An empty `model` means every model.

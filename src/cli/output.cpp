@@ -25,8 +25,16 @@ void Output::flush() {
   text.clear();
 }
 
+Output Output::held() const {
+  Output other;
+  other.format = format;
+  other.spreadsheet = spreadsheet;
+  other.held_ = true;
+  return other;
+}
+
 void Output::flush_if_full() {
-  if (text.size() >= size_t{64} << 10) flush();
+  if (!held_ && text.size() >= size_t{64} << 10) flush();
 }
 
 void Output::note(std::string_view message) {

@@ -17,6 +17,9 @@ class Output {
   Format format = Format::Table;
   bool spreadsheet = false;  // CSV: keep text that looks like a formula from being run as one
 
+  /// An output of the same form whose `text` only grows, for its owner to pass on.
+  Output held() const;
+
   /// Writes `text` out. Throws Error(Io), after which failed() is true.
   void flush();
   void flush_if_full();
@@ -28,6 +31,7 @@ class Output {
   void report(const Error& error, std::string_view place = {});
 
  private:
+  bool held_ = false;
   bool failed_ = false;
   bool inside_line_ = false;  // what has been written does not end in a line end
 };

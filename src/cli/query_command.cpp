@@ -3,11 +3,13 @@
 
 #include <cerrno>
 #include <format>
+#include <span>
 #include <system_error>
 #include <utility>
 
 #include "cli/commands.h"
 #include "cli/prompt.h"
+#include "cli/quick_statements.h"
 #include "cli/result_writer.h"
 #include "cli/statements.h"
 #include "model/text.h"
@@ -21,7 +23,10 @@ constexpr size_t kReadBytes = size_t{256} << 10;
 class Script {
  public:
   Script(Invocation& call, const QueryArguments& arguments)
-      : out_(call.out), arguments_(arguments), session_(call.project().connect()) {}
+      : out_(call.out),
+        arguments_(arguments),
+        session_(call.project().connect()),
+        quick_(call.project(), arguments.serial || arguments.no_index ? 1 : limits_for(call.options).threads) {}
 
   bool succeeded() const { return succeeded_; }
 
@@ -79,7 +84,24 @@ class Script {
   bool can_go_on() const { return succeeded_ || arguments_.keep_going; }
 
   void run_ready() {
-    for (std::optional<Statement> statement; can_go_on() && (statement = splitter_.next());) run(*statement);
+    std::vector<Statement> ready;
+    while (std::optional<Statement> statement = splitter_.next()) ready.push_back(std::move(*statement));
+    for (std::span<const Statement> rest = ready; can_go_on() && !rest.empty();) {
+      const std::vector<std::string> results = quick_.run(rest, out_);
+      for (const std::string& result : results) {
+        part_tables();
+        out_.text += result;
+        out_.flush_if_full();
+      }
+      rest = rest.subspan(results.size());
+      if (rest.empty()) break;
+      run(rest.front());
+      rest = rest.subspan(1);
+    }
+  }
+
+  void part_tables() {
+    if (out_.format == Format::Table && std::exchange(has_table_, true)) out_.text += '\n';
   }
 
   void run(const Statement& statement) {
@@ -88,7 +110,7 @@ class Script {
         throw Error(ErrorCode::BadQuery, "the statement holds a NUL byte", "Save the script as UTF-8.");
       }
       QueryResult result = session_->run(statement.sql, {.use_indexes = !arguments_.no_index});
-      if (out_.format == Format::Table && !result.columns.empty() && std::exchange(has_table_, true)) out_.text += '\n';
+      if (!result.columns.empty()) part_tables();
       write_result(out_, result);
       // Someone may be watching a slow script; a quick one is better off with few writes.
       unwritten_ms_ += result.elapsed_ms;
@@ -106,6 +128,7 @@ class Script {
   Output& out_;
   const QueryArguments& arguments_;
   std::unique_ptr<Session> session_;
+  QuickStatements quick_;
   StatementSplitter splitter_;
   std::string file_name_;
   double unwritten_ms_ = 0;

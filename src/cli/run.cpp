@@ -72,6 +72,7 @@ void add_commands(CLI::App& app, Invocation& call, Arguments& arguments) {
       ->excludes(sql);
   query->add_flag("--no-index", arguments.query.no_index, "Answer from the source files alone");
   query->add_flag("--keep-going", arguments.query.keep_going, "Go on after a statement fails");
+  query->add_flag("--serial", arguments.query.serial, "Run one statement at a time, as when timing them");
   query->add_flag("--spreadsheet", call.out.spreadsheet, "In CSV, put ' before text that would run as a formula");
   query->callback([&] { arguments.succeeded = query_command(call, arguments.query); });
 

@@ -17,6 +17,14 @@ using Statement = duckdb::unique_ptr<duckdb::SQLStatement>;
 // How often a statement starts over because its sources or the catalog changed under it.
 constexpr int kMaxRestarts = 4;
 
+bool is_one_select(const duckdb::vector<Statement>& statements) {
+  return statements.size() == 1 && statements[0]->type == duckdb::StatementType::SELECT_STATEMENT;
+}
+
+double milliseconds_since(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+}
+
 class EngineSession final : public Session {
  public:
   explicit EngineSession(QueryServices& services)
@@ -40,14 +48,35 @@ class EngineSession final : public Session {
       return run_select(std::move(last), options, spare ? nullptr : &shape,
                         [&] { return spare ? spare->Copy() : std::move(parse(sql).back()); });
     });
-    result.elapsed_ms = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+    result.elapsed_ms = milliseconds_since(start);
+    return result;
+  }
+
+  std::optional<QueryResult> run_if_quick(const std::string& sql) override {
+    if (services_.settings_changes != 0 || sql.contains('\0')) return std::nullopt;
+    const auto start = std::chrono::steady_clock::now();
+    const StatementShape shape = shape_of(sql);
+    std::optional<QueryResult> result = run_cached(shape);
+    try {
+      if (!result) {
+        duckdb::vector<Statement> statements = parse(sql);
+        if (!is_one_select(statements)) return std::nullopt;
+        Select select(services_, *connection_);
+        select.bind(std::move(statements[0]), &shape, true);
+        if (!select.route() || !select.is_direct()) return std::nullopt;
+        result = select.run(plans_);
+      }
+    } catch (const std::exception&) {
+      return std::nullopt;
+    }
+    result->elapsed_ms = milliseconds_since(start);
     return result;
   }
 
   Explanation explain(const std::string& sql) override {
     return in_users_words(sql, [&] {
       duckdb::vector<Statement> statements = parse(sql);
-      if (statements.size() != 1 || statements[0]->type != duckdb::StatementType::SELECT_STATEMENT) {
+      if (!is_one_select(statements)) {
         throw Error(ErrorCode::BadQuery, "only one SELECT can be explained", "Give the query by itself.");
       }
       services_.schema.refresh();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,9 @@ class Session {
 
   /// Runs one statement. Throws Error, after which the session is still usable.
   virtual QueryResult run(const std::string& sql, const QueryOptions& options) = 0;
+  /// As run(), if every session would give the statement the same result at little cost: one index answers it,
+  /// nothing but a simple tail follows, and no session has changed its settings. Otherwise it does nothing.
+  virtual std::optional<QueryResult> run_if_quick(const std::string& sql) = 0;
   /// Routes one SELECT without running it.
   virtual Explanation explain(const std::string& sql) = 0;
 };

@@ -137,3 +137,21 @@ def test_expressions_that_explode_when_written_out_go_to_the_source(project):
     sql = f"WITH t0 AS (SELECT kind AS x FROM sales), {steps} SELECT max(x) FROM t40"
     project.check(sql, route="source")
     assert "too large once subqueries are written out" in project.run("explain", sql).stdout
+
+
+def test_a_script_gives_the_same_output_on_many_cores_as_on_one(project):
+    quick = [
+        f"SELECT kind, sum(amount) + {n} FROM sales WHERE kind <= {n % 2} GROUP BY 1 ORDER BY 1" for n in range(300)
+    ]
+    overwrite = f"COPY (SELECT 1::BIGINT shop_id, 0::BIGINT kind, 5::BIGINT amount) TO '{project.folder}/sales.parquet'"
+    script = ";\n".join([*quick, "SELECT max(amount) FROM sales", *quick, "SELECT nothing", *quick])
+    serial, parallel = (
+        project.run("query", "--format", "csv", "--keep-going", *flags, input=script, check=False)
+        for flags in (["--serial"], [])
+    )
+    assert (parallel.stdout, parallel.stderr) == (serial.stdout, serial.stderr)
+    assert serial.stdout.count("kind,") == 900
+    assert project.run("query", "--format", "csv", input=script, check=False).stdout.count("kind,") == 600
+
+    answers = project.ask([*quick, overwrite, *quick])
+    assert [answer.rows[0] for answer in answers[-300:]] == [(0, 5 + n) for n in range(300)]

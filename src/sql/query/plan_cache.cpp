@@ -60,12 +60,13 @@ QueryResult DirectPlan::run(duckdb::ClientContext& context, unsigned threads) co
           .rows_scanned = scanned.rows_read};
 }
 
-void ReuseWatcher::watch(duckdb::Binder& binder) {
-  binder.SetCatalogLookupCallback([this](duckdb::CatalogEntry& entry) {
+void ReuseWatcher::watch(duckdb::Binder& binder, bool insist) {
+  binder.SetCatalogLookupCallback([this, insist](duckdb::CatalogEntry& entry) {
     if (entry.type == CatalogType::SCALAR_FUNCTION_ENTRY) {
       reusable_ = reusable_ && is_repeatable(entry.Cast<duckdb::ScalarFunctionCatalogEntry>());
     }
     reusable_ = reusable_ && entry.type != CatalogType::TABLE_FUNCTION_ENTRY;
+    if (insist && !reusable_) throw duckdb::InterruptException();
     has_other_text_ = has_other_text_ || entry.type == CatalogType::VIEW_ENTRY ||
                       entry.type == CatalogType::MACRO_ENTRY || entry.type == CatalogType::TABLE_MACRO_ENTRY;
   });

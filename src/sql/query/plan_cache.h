@@ -41,8 +41,9 @@ struct DirectPlan {
 /// Learns, while a statement is bound, how far its plan may be reused.
 class ReuseWatcher {
  public:
-  /// It must outlive the binding.
-  void watch(duckdb::Binder& binder);
+  /// It must outlive the binding. With `insist`, the binding fails as soon as the plan cannot be reused, which is
+  /// before it opens any file.
+  void watch(duckdb::Binder& binder, bool insist);
   /// Looks at the bound plan, before anything rewrites it.
   void find_literals(Plan& plan, const StatementShape& shape);
 

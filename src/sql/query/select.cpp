@@ -57,12 +57,12 @@ Select::~Select() {
   if (context_.transaction.HasActiveTransaction()) context_.transaction.Rollback(nullptr);
 }
 
-void Select::bind(duckdb::unique_ptr<duckdb::SQLStatement> statement, const StatementShape* shape) {
+void Select::bind(duckdb::unique_ptr<duckdb::SQLStatement> statement, const StatementShape* shape, bool only_reusable) {
   shape_ = shape;
   if (!statement->named_param_map.empty()) {
     throw Error(ErrorCode::BadQuery, "the statement has parameters but no values for them", "Write the values in.");
   }
-  watcher_.watch(*planner_.binder);
+  watcher_.watch(*planner_.binder, only_reusable);
   planner_.CreatePlan(std::move(statement));
   if (shape != nullptr) watcher_.find_literals(planner_.plan, *shape);
   tables_.pin_all(planner_.plan);
@@ -97,8 +97,12 @@ Route Select::describe_route() const {
   return route;
 }
 
+bool Select::is_direct() const {
+  return reads_.size() == 1 && is_simple_tail(*planner_.plan);
+}
+
 QueryResult Select::run(PlanCache& cache) {
-  return reads_.size() == 1 && is_simple_tail(*planner_.plan) ? run_directly(cache) : run_in_duckdb();
+  return is_direct() ? run_directly(cache) : run_in_duckdb();
 }
 
 QueryResult Select::run_directly(PlanCache& cache) {

@@ -30,12 +30,16 @@ class Select {
   Select(QueryServices& services, duckdb::Connection& connection);
   ~Select();
 
-  /// Binds the statement and pins its tables. Give the `shape` of its text if its plan may be cached.
-  void bind(duckdb::unique_ptr<duckdb::SQLStatement> statement, const StatementShape* shape = nullptr);
+  /// Binds the statement and pins its tables. Give the `shape` of its text if its plan may be cached, and
+  /// `only_reusable` to fail if it may not.
+  void bind(duckdb::unique_ptr<duckdb::SQLStatement> statement, const StatementShape* shape = nullptr,
+            bool only_reusable = false);
   /// Puts indexes into the plan where they can answer. Returns false if none could and the plan is the worse for the
   /// attempt, so that the statement should be bound anew.
   bool route(std::vector<BlockExplanation>* explanations = nullptr);
 
+  /// Whether run() will do without DuckDB's executor.
+  bool is_direct() const;
   /// Leaves its plan in `cache` if it can be used again.
   QueryResult run(PlanCache& cache);
   /// Completes `explanation`, in place of run().
