@@ -8,7 +8,9 @@
 #include "duckdb/planner/operator/logical_comparison_join.hpp"
 #include "duckdb/planner/operator/logical_cross_product.hpp"
 #include "duckdb/planner/operator/logical_filter.hpp"
+#include "sql/query/conditions.h"
 #include "sql/query/dictionary_vector.h"
+#include "sql/query/lookup_filter.h"
 #include "sql/value_codec.h"
 
 namespace galena {
@@ -40,8 +42,13 @@ Reads reads_of(const Expression& expression) {
 
 class BlockPlanner {
  public:
-  BlockPlanner(duckdb::Binder& binder, const Block& block, BlockRoute& route)
-      : binder_(binder), context_(binder.context), block_(block), route_(route), match_(*route.match) {
+  BlockPlanner(duckdb::Binder& binder, const Block& block, BlockRoute& route, SnapshotCache& snapshots)
+      : binder_(binder),
+        context_(binder.context),
+        block_(block),
+        route_(route),
+        match_(*route.match),
+        snapshots_(snapshots) {
     plan_.scan = std::make_unique<CuboidScan>(route.build, *route.choice->index);
     plan_.scan_table = binder.GenerateTableIndex();
   }
@@ -69,7 +76,40 @@ class BlockPlanner {
       settled = plan_.scan->add_filter(
           context_, {.dimension = dimension, .condition = conjunct->Copy(), .replaceable = !match_.filter_implied});
     }
-    if (!settled) filters_.push_back(std::move(conjunct));
+    if (settled) return;
+    for (const size_t relation : derived_) push_lookup_filter(*conjunct, relation);
+    filters_.push_back(std::move(conjunct));
+  }
+
+  // A condition on one lookup's columns, which rows without a partner fail, allows only some values of its key.
+  void push_lookup_filter(const Expression& conjunct, size_t relation) {
+    const std::vector<MatchedJoin::Key>& keys = match_.joins[relation - 1].keys;
+    const std::optional<Extent>& snapshot = route_.build->record().joins[relation - 1].snapshot;
+    const duckdb::LogicalGet& lookup = match_.relations[relation]->get();
+    const ColumnTest in_lookup = [&](const ColumnRef& column) {
+      return column.binding.table_index == lookup.table_index;
+    };
+    bool only_lookup = true;
+    for_each_column(conjunct, [&](const ColumnRef& column) { only_lookup = only_lookup && in_lookup(column); });
+    if (!snapshot || keys.size() != 1 || !only_lookup || !rejects_nulls(context_, conjunct, in_lookup)) return;
+
+    std::set<size_t> parents;
+    Expr outer = route_.dimensions.substitute(*keys[0].outer, *route_.choice->index, parents);
+    const Reads reads = reads_of(*outer);
+    if (reads.other_tables || reads.dimensions.size() != 1 || !codes_in_order(outer->return_type) ||
+        as<ColumnRef>(outer->return_type.IsIntegral() ? without_widening(*outer) : *outer) == nullptr) {
+      return;
+    }
+    const auto rows = snapshots_.get(route_.build, *snapshot);
+    const auto values = rows->Count() < route_.choice->index->rows
+                            ? passing_keys(context_, conjunct, *keys[0].inner, lookup, *rows)
+                            : std::nullopt;
+    if (!values) return;
+    if (values->empty()) return plan_.scan->keep_nothing();
+    auto among = make_uniq<duckdb::BoundOperatorExpression>(duckdb::ExpressionType::COMPARE_IN, LogicalType::BOOLEAN);
+    among->children.push_back(std::move(outer));
+    for (const duckdb::Value& value : *values) among->children.push_back(make_constant(value));
+    plan_.scan->add_filter(context_, {.dimension = reads.dimensions.begin()->first, .condition = std::move(among)});
   }
 
   // Points an expression at the scan's columns. `dimension_column`, if given, is the one for its only dimension.
@@ -274,6 +314,7 @@ class BlockPlanner {
   const Block& block_;
   BlockRoute& route_;
   const ModelMatch& match_;
+  SnapshotCache& snapshots_;
   BlockPlan plan_;
   std::set<size_t> derived_;   // the relations whose lookups must be joined again
   std::vector<Expr> filters_;  // those that the scan does not settle
@@ -283,8 +324,8 @@ class BlockPlanner {
 
 }  // namespace
 
-BlockPlan plan_block(duckdb::Binder& binder, const Block& block, BlockRoute& route) {
-  return BlockPlanner(binder, block, route).plan();
+BlockPlan plan_block(duckdb::Binder& binder, const Block& block, BlockRoute& route, SnapshotCache& snapshots) {
+  return BlockPlanner(binder, block, route, snapshots).plan();
 }
 
 }  // namespace galena

@@ -6,6 +6,7 @@
 #include "duckdb/planner/binder.hpp"
 #include "sql/query/block_router.h"
 #include "sql/query/cuboid_scan.h"
+#include "sql/query/snapshot_cache.h"
 
 namespace galena {
 
@@ -20,6 +21,6 @@ struct BlockPlan {
 
 /// Pushes what it can of the block into the scan, and plans the rest above it: joins to derived and other tables,
 /// filters that the scan cannot settle, and a second grouping. It takes subplans out of the block's old plan.
-BlockPlan plan_block(duckdb::Binder& binder, const Block& block, BlockRoute& route);
+BlockPlan plan_block(duckdb::Binder& binder, const Block& block, BlockRoute& route, SnapshotCache& snapshots);
 
 }  // namespace galena

@@ -75,8 +75,13 @@ void explain_choice(const BlockRoute& route, const CuboidScan& scan, BlockExplan
 class PlanRewriter {
  public:
   PlanRewriter(duckdb::Binder& binder, Plan& root, const StandIns& tables, const PublishedBuilds& builds,
-               std::vector<BlockExplanation>* explanations)
-      : binder_(binder), root_(root), tables_(tables), builds_(builds), explanations_(explanations) {}
+               SnapshotCache& snapshots, std::vector<BlockExplanation>* explanations)
+      : binder_(binder),
+        root_(root),
+        tables_(tables),
+        builds_(builds),
+        snapshots_(snapshots),
+        explanations_(explanations) {}
 
   std::vector<IndexRead> rewrite() {
     visit(root_, false);
@@ -120,7 +125,7 @@ class PlanRewriter {
     const duckdb::vector<duckdb::ColumnBinding> old_columns = plan->GetColumnBindings();
     const bool was_aggregate = block->origin != nullptr;
     const duckdb::idx_t table = was_aggregate ? binder_.GenerateTableIndex() : old_columns.front().table_index;
-    BlockPlan replacement = plan_block(binder_, *block, *route);
+    BlockPlan replacement = plan_block(binder_, *block, *route, snapshots_);
     if (explanation != nullptr) explain_choice(*route, *replacement.scan, *explanation);
     reads_.push_back({.name = route->build->name_of(*route->choice->index),
                       .build = route->build,
@@ -145,6 +150,7 @@ class PlanRewriter {
   Plan& root_;
   const StandIns& tables_;
   const PublishedBuilds& builds_;
+  SnapshotCache& snapshots_;
   std::vector<BlockExplanation>* explanations_;
   std::vector<IndexRead> reads_;
 };
@@ -164,8 +170,9 @@ bool is_plain_select(Plan& plan) {
 }  // namespace
 
 std::vector<IndexRead> rewrite_plan(duckdb::Binder& binder, Plan& plan, const StandIns& tables,
-                                    const PublishedBuilds& builds, std::vector<BlockExplanation>* explanations) {
-  return PlanRewriter(binder, plan, tables, builds, explanations).rewrite();
+                                    const PublishedBuilds& builds, SnapshotCache& snapshots,
+                                    std::vector<BlockExplanation>* explanations) {
+  return PlanRewriter(binder, plan, tables, builds, snapshots, explanations).rewrite();
 }
 
 bool inline_ctes(duckdb::Binder& binder, Plan& plan) {

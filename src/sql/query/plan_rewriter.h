@@ -21,7 +21,8 @@ struct IndexRead {
 /// Replaces each aggregation in `plan` that an index can answer. With `explanations`, adds one for each that it
 /// looked at.
 std::vector<IndexRead> rewrite_plan(duckdb::Binder& binder, Plan& plan, const StandIns& tables,
-                                    const PublishedBuilds& builds, std::vector<BlockExplanation>* explanations);
+                                    const PublishedBuilds& builds, SnapshotCache& snapshots,
+                                    std::vector<BlockExplanation>* explanations);
 
 /// Writes out the common table expressions that an aggregate must see through. Returns whether the plan had any:
 /// if no index answers after all, DuckDB should decide for itself on a new plan.

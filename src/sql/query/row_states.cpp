@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "duckdb/planner/expression/list.hpp"
+#include "duckdb/planner/expression_iterator.hpp"
 #include "sql/query/dictionary_vector.h"
 #include "sql/query/summary_functions.h"
 #include "sql/query/total_functions.h"
@@ -44,6 +45,27 @@ const Expression* only_operand(const Expression& value) {
   if (const Expression* inner = as_number_cast(value)) return inner;
   if (const std::optional<Scaling> scaling = as_scaling(value)) return scaling->operand;
   return as_negation(value);
+}
+
+// A function of one operand that never rises or never falls with it. Any other argument is a constant.
+struct Monotonic {
+  const Expression* operand = nullptr;
+  bool falls = false;
+};
+
+std::optional<Monotonic> as_monotonic(const Expression& value) {
+  if (const Expression* inner = as_number_cast(value)) return Monotonic{.operand = inner};
+  if (const Expression* inner = as_negation(value)) return Monotonic{.operand = inner, .falls = true};
+  if (const auto scaling = as_scaling(value))
+    return Monotonic{.operand = scaling->operand, .falls = scaling->constant < 0};
+  const std::optional<Arithmetic> operation = as_arithmetic(value);
+  if (!operation) return std::nullopt;
+  const Value* left = constant_value(*operation->left);
+  const Value* constant = left != nullptr ? left : constant_value(*operation->right);
+  if (constant == nullptr || constant->IsNull()) return std::nullopt;
+  return Monotonic{.operand = left != nullptr ? operation->right : operation->left,
+                   .falls = operation->symbol == '*' ? constant->GetValue<double>() < 0
+                                                     : operation->symbol == '-' && left != nullptr};
 }
 
 }  // namespace
@@ -253,9 +275,16 @@ Expr RowStates::extreme(const Expression& value, MeasureKind kind) {
   call.arguments.push_back(value.Copy());
   if (Expr stored = read_value(call, value.return_type)) return stored;
   if (Expr states = by_case(value, [&](const Expression& branch) { return extreme(branch, kind); })) return states;
-  // These casts keep the order.
-  if (const Expression* inner = as_number_cast(value); inner != nullptr && is_safe(value)) {
-    if (Expr state = extreme(*inner, kind)) return make_cast(context_, std::move(state), value.return_type);
+  if (const std::optional<Monotonic> function = as_monotonic(value);
+      function && constant_value(*function->operand) == nullptr && is_safe(value)) {
+    const MeasureKind opposite = kind == MeasureKind::Min ? MeasureKind::Max : MeasureKind::Min;
+    if (Expr state = extreme(*function->operand, function->falls ? opposite : kind)) {
+      Expr result = value.Copy();
+      duckdb::ExpressionIterator::EnumerateChildren(*result, [&](Expr& child) {
+        if (constant_value(*child) == nullptr) child = std::move(state);
+      });
+      return result;
+    }
   }
   return is_dimensional(value) ? value.Copy() : nullptr;
 }

@@ -81,7 +81,7 @@ bool Select::route(std::vector<BlockExplanation>* explanations) {
   builds_ = services_.published.current();
   tried_indexes_ = true;
   const bool had_ctes = inline_ctes(*planner_.binder, planner_.plan);
-  reads_ = rewrite_plan(*planner_.binder, planner_.plan, tables_, *builds_, explanations);
+  reads_ = rewrite_plan(*planner_.binder, planner_.plan, tables_, *builds_, services_.snapshots, explanations);
   tried_indexes_ = !reads_.empty();
   return !had_ctes || !reads_.empty();
 }
